@@ -1,0 +1,28 @@
+"""Study how learning and evolution interact. Names load on first use, so importing is quick."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "InputError": "errors",
+    "Real": "lem.space",
+    "Integer": "lem.space",
+    "Nominal": "lem.space",
+    "Optimizer": "lem.optimizer",
+    "minimize": "lem.optimize",
+    "maximize": "lem.optimize",
+    "Infeasible": "lem.optimize",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'nkcore' has no attribute {name!r}")
+    return getattr(import_module(f"nkcore.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

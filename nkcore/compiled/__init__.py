@@ -1,0 +1,1 @@
+"""Compilation, SIMD lanes and random streams for the kernels."""

@@ -1,0 +1,67 @@
+"""The decorators that compile kernels, with a cache that is never stale and is safe to share."""
+
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from nkcore.digests import digest, source_digest
+
+# Kernels index within bounds and divide by no zero, so they need none of Python's checks.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_CALLS_INTO = {"hybrid": ("landscapes",)}
+
+
+@cache
+def _cache_folder(package: str) -> Path | None:
+    """One folder per source and processor: numba misses edits to a callee in another file."""
+    root = Path(os.environ.get("NKCORE_CACHE_DIR") or user_cache_path("nkcore"))
+    source = source_digest("compiled", package, *_CALLS_INTO.get(package, ()))
+    processor = numba.config.CPU_NAME, numba.config.CPU_FEATURES, llvm.get_host_cpu_features().flatten()
+    folder = root / "kernels" / f"{package}-{digest(source, processor, numba.__version__)}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return folder if os.access(folder, os.W_OK) else None
+
+
+def _cached(function: Callable[..., Any], **options: Any) -> Any:
+    dispatcher: Any = numba.njit(**_OPTIONS, **options)(function)
+    folder = _cache_folder(function.__module__.split(".")[1])
+    if folder is None or numba.config.DISABLE_JIT:
+        return dispatcher
+    users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    dispatcher.enable_caching()
+    numba.config.CACHE_DIR = users_choice
+    load_or_compile = dispatcher.compile
+    lock = FileLock(folder / f"{function.__module__}.{function.__name__}.lock")
+
+    def compile_once(signature: Any) -> Any:
+        # Of the jobs that start together, one compiles and the others wait and load its work.
+        with lock:
+            return load_or_compile(signature)
+
+    dispatcher.compile = compile_once
+    return dispatcher
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls, and keep the machine code between runs."""
+    return _cached(function)
+
+
+def lean_kernel(function: Callable[..., Any]) -> Any:
+    """A `kernel` that allocates nothing, and so does without reference counts."""
+    return _cached(function, _nrt=False)
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """A part of a kernel that allocates nothing and is compiled into its callers."""
+    return numba.njit(**_OPTIONS, _nrt=False, forceinline=True, no_cpython_wrapper=True)(function)

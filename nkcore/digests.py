@@ -1,0 +1,26 @@
+"""Digests of values, files and source code. They name results, caches and random streams."""
+
+import hashlib
+import json
+from functools import cache
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+
+
+def digest(*values: object) -> str:
+    """Sixteen hex digits that depend on nothing but the JSON form of the values."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+@cache
+def source_digest(*parts: str) -> str:
+    """A digest of these files and folders of the package."""
+    paths = [PACKAGE / part for part in parts]
+    files = [file for path in paths for file in (sorted(path.rglob("*.py")) if path.is_dir() else [path])]
+    return digest([file_digest(file) for file in files])

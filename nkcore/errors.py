@@ -1,0 +1,5 @@
+"""The one exception that stands for a user's mistake."""
+
+
+class InputError(ValueError):
+    """Bad input. The message names the place and the cause; commands print it with no traceback."""

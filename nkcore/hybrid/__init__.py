@@ -1,0 +1,1 @@
+"""Lifetime learning and evolution, after Todd, Candadai and Izquierdo (2020)."""

@@ -1,0 +1,1 @@
+"""NK and measured fitness landscapes, and their statistics."""

@@ -1,0 +1,1 @@
+"""The Learnable Evolution Model, after Michalski (2000)."""

@@ -1,0 +1,90 @@
+"""The base of every group of settings.
+
+A setting is declared once, as a described field of a subclass. The study file's key, the Python
+argument, the database column and the line in the reference all follow from that field.
+"""
+
+import difflib
+import re
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError, field_validator
+from pydantic_core import ErrorDetails
+
+from nkcore.errors import InputError
+
+
+class SettingError(InputError):
+    """A mistake in one setting. A study file's reader adds the file and the line."""
+
+    def __init__(self, key: str, cause: str) -> None:
+        super().__init__(key, cause)
+        self.key, self.cause = key, cause
+
+    def __str__(self) -> str:
+        return f"{self.key}: {self.cause}"
+
+
+def _rate(value: object) -> float | str:
+    if isinstance(value, str) and (match := re.fullmatch(r"(\d+\.?\d*|\.\d+) */ *[nN]", value.strip())):
+        return f"{match[1]}/n"
+    if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value <= 1:
+        return float(value)
+    raise ValueError(f"must be a probability from 0 to 1, or a rate such as 0.5/n; got {value!r}")
+
+
+Rate = Annotated[float | str, PlainValidator(_rate)]
+
+
+def resolve_rate(key: str, rate: float | str, n: int) -> float:
+    """A `Rate` as a number, for `n` loci or variables."""
+    number = float(rate.removesuffix("/n")) / n if isinstance(rate, str) else rate
+    if number > 1:
+        raise SettingError(key, f"must be a probability from 0 to 1, but {rate} is {number:g} at n = {n}")
+    return number
+
+
+def unknown(what: str, name: object, allowed: Iterable[str]) -> str:
+    """The message for a misspelt name."""
+    names = list(allowed)
+    close = difflib.get_close_matches(str(name).lower(), names, n=1)
+    hint = f" Did you mean {close[0]}?" if close else ""
+    return f"unknown {what}.{hint} Allowed: {', '.join(names)}"
+
+
+class Settings(BaseModel):
+    """Build instances with `parse`. Checks across fields raise `SettingError`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(dict(values))
+        except ValidationError as error:
+            # A misspelt key explains the missing one, so it goes first.
+            first = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
+            raise cls._explain(first) from None
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_typed(cls, value: Any, info: Any) -> Any:
+        """Let choices ignore letter case, and keep `true` from passing for the number 1."""
+        annotation = str(cls.model_fields[info.field_name].annotation)
+        if isinstance(value, bool) and "bool" not in annotation:
+            raise ValueError(f"cannot be {str(value).lower()}")
+        return value.strip().lower() if isinstance(value, str) and "Literal" in annotation else value
+
+    @classmethod
+    def _explain(cls, details: ErrorDetails) -> SettingError:
+        cause = details.get("ctx", {}).get("error")
+        if isinstance(cause, SettingError):
+            return cause
+        key = str(details["loc"][0]) if details["loc"] else "settings"
+        if details["type"] in ("extra_forbidden", "invalid_key"):
+            return SettingError(key, unknown("key", key, cls.model_fields))
+        if details["type"] == "missing":
+            return SettingError(key, f"is required. {cls.model_fields[key].description}")
+        wanted = details["msg"].replace("Input should", "must")
+        return SettingError(key, str(cause) if cause else f"{wanted}; got {details['input']!r:.80}")

@@ -1,0 +1,1 @@
+"""The DuckDB database: models, views and loading."""

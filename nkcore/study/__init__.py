@@ -1,0 +1,1 @@
+"""Study files: their schema, the plan of jobs, and running one job."""
