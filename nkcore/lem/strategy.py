@@ -1,0 +1,35 @@
+"""What every method provides. The search loop and the ask/tell interface are written against this."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+import numpy as np
+
+from nkcore.lem.rules import Rule
+
+
+class Strategy(Protocol):
+    """Built as `Strategy(space, settings, rng)`, from settings that are already `resolved`.
+
+    A method that learns rules also takes `learner=`, a `Learner`, when a caller supplies one.
+    A strategy never looks at the budget, so that a longer run begins with the shorter one.
+    """
+
+    def ask(self) -> np.ndarray:
+        """The next batch of rows: at least one, even when a small space has been exhausted.
+
+        It may be called again before the batch is told, and should then give other rows.
+        """
+        ...
+
+    def tell(self, rows: np.ndarray, costs: np.ndarray) -> None:
+        """Take in at least one evaluated row. Lower costs are better; +inf is a failed or infeasible design.
+
+        Costs are never NaN or -inf. The rows need not be those asked for: they may be repaired, a part
+        of a batch, or starting designs told before any `ask`.
+        """
+        ...
+
+    def rules(self) -> Iterable[Rule]:
+        """Why the good region is good. It may be called at any time, and must not change the run."""
+        ...
