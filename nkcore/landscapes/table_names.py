@@ -1,0 +1,35 @@
+"""What the names in a table's header say about its columns."""
+
+import re
+
+FITNESS_WORDS = frozenset({"fitness"})
+GENOTYPE_WORDS = frozenset({"genotype", "genotypes", "sequence", "sequences", "seq", "haplotype", "genome"})
+# Often a label such as "A23T", so it counts only where nothing else holds the genotypes.
+VARIANT_WORDS = frozenset({"variant", "variants"})
+
+_ASIDE = re.compile(
+    r"id|index|unnamed|row|name|label|notes?|comments?|remarks?|source|date|rank|count|reads|length"
+    r"|err|errors?|se|sem|sd|std|stdev|stderr|sigma|var|variance|ci|lower|upper|pvalue"
+    r"|rep|replicates?|batch|plate|well|env|environment|condition"
+)
+_SITE = re.compile(r"(pos|position|site|locus|loc|residue|gene) ?(\d{1,9})")
+
+
+def words(name: str) -> list[str]:
+    """The words of a name, whatever its letter case and punctuation."""
+    return re.findall(r"[^\W_]+", name.casefold())
+
+
+def plain(name: str) -> str:
+    return " ".join(words(name))
+
+
+def is_aside(name: str) -> bool:
+    """Whether a column holds ids, errors, notes or the like. A data frame's index has no name."""
+    return not name or name == "#" or any(_ASIDE.fullmatch(word) for word in words(name))
+
+
+def site_number(name: str) -> tuple[str, int] | None:
+    """The stem and number of a name such as `pos12`."""
+    match = _SITE.fullmatch(plain(name))
+    return (match[1], int(match[2])) if match else None
