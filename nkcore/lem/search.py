@@ -1,0 +1,93 @@
+"""The loop under every optimisation, in rows: ask, evaluate, tell, until a reason to stop."""
+
+import numbers
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from nkcore.lem.methods import build_strategy
+from nkcore.lem.result import Outcome, Result, Tally
+from nkcore.lem.rules import Hypothesis, Learner
+from nkcore.lem.settings import OptimizerSettings
+from nkcore.lem.space import Space
+from nkcore.settings import SettingError
+
+MAX_REJECTED = 20_000  # proposals in a row that `feasible` may turn down
+
+RowsToRows = Callable[[np.ndarray], np.ndarray]
+
+
+def whole_number(key: str, value: object, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
+        raise SettingError(key, f"must be a whole number from {least} to {most:,}; got {value!r:.80}")
+    return int(value)
+
+
+def checked_seed(seed: object) -> int:
+    return whole_number("seed", seed, 0, 2**64)
+
+
+def search(
+    space: Space,
+    evaluate_rows: Callable[[np.ndarray], Iterable[Outcome]],
+    settings: OptimizerSettings,
+    seed: int,
+    *,
+    maximize: bool = False,
+    repair: RowsToRows | None = None,
+    starts: np.ndarray | None = None,
+    feasible: RowsToRows | None = None,
+    learner: Learner | None = None,
+    recall: Callable[[int, np.ndarray], np.ndarray] | None = None,
+    give_up: int | None = None,
+) -> Result:
+    """Run one method on one problem. A run with a larger budget begins with the run with a smaller one.
+
+    `evaluate_rows` gives a value for each row, or NaN or a `Failure`. Values after the one that ends
+    the run are not counted, and a generator is not asked for them. `starts` are evaluated first.
+    Each batch passes through three optional steps on its way to `evaluate_rows`:
+
+    - `repair` maps its rows to the valid rows that replace them;
+    - `feasible` marks the rows to evaluate; the others count as the worst, and cost no budget;
+    - `recall` gets the number of evaluations so far and the rows, and may swap in those of a journal.
+
+    The run gives up if `give_up` evaluations fail before one succeeds.
+    """
+    strategy = build_strategy(space, settings, np.random.default_rng(checked_seed(seed)), learner)
+    tally = Tally(space, settings, maximize, give_up)
+    rejected = 0
+    while not tally.stopped:
+        rows = strategy.ask() if starts is None or not len(starts) else starts
+        rows, starts = np.array(rows if repair is None else repair(rows), dtype=float), None
+        chosen = np.arange(len(rows)) if feasible is None else np.flatnonzero(feasible(rows))
+        places = chosen[: settings.budget - tally.count]
+        if recall is not None:
+            rows[places] = recall(tally.count, rows[places])
+        paid = _evaluate(rows[places], evaluate_rows, tally)
+        costs = np.full(len(rows), np.inf)
+        costs[places[: len(paid)]] = paid
+        end = chosen[len(paid)] if len(paid) < len(chosen) else len(rows)
+        strategy.tell(rows[:end], costs[:end])
+        rejected = 0 if len(chosen) else rejected + len(rows)
+        if rejected >= MAX_REJECTED:
+            tally.stopped = "infeasible"
+    return tally.result(Hypothesis(strategy.rules()))
+
+
+def _evaluate(
+    rows: np.ndarray, evaluate_rows: Callable[[np.ndarray], Iterable[Outcome]], tally: Tally
+) -> np.ndarray:
+    """The costs of the rows, up to the one that ends the run."""
+    if not len(rows):
+        return np.empty(0)
+    outcomes = evaluate_rows(rows)
+    counted = []
+    for outcome in outcomes.tolist() if isinstance(outcomes, np.ndarray) else outcomes:
+        counted.append(tally.count_one(outcome))
+        if tally.stopped:
+            break
+    if len(counted) > len(rows) or (len(counted) < len(rows) and not tally.stopped):
+        raise ValueError(f"evaluate_rows gave {len(counted)} values for {len(rows)} rows")
+    costs = np.array(counted)
+    tally.keep(rows[: len(costs)], costs)
+    return costs
