@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nkcore.errors import InputError
-from nkcore.landscapes.table_names import FITNESS_WORDS, GENOTYPE_WORDS, plain, site_number
+from nkcore.landscapes.table_names import FITNESS_WORDS, names_genotypes, plain
 from nkcore.landscapes.table_numbers import is_number
 
 MAX_BYTES = 10**9
@@ -127,14 +127,14 @@ def _possible_headers(head: str, separator: str, fitness_names: frozenset[str]) 
         if not has_fitness and any(map(is_number, names)):
             data_widths.add(len(names))
             continue
-        known = has_fitness + any(plain(name) in GENOTYPE_WORDS or site_number(name) for name in names)
+        known = has_fitness + any(map(names_genotypes, names))
         # Taking a row amid the data for the header would drop the rows above it.
         if len(names) < 2 or (not known and len(names) in data_widths):
             continue
         below = rows[position + 1 :]
         fitting = sum(2 <= len(cells) <= len(names) <= size for cells, size, _ in below)
-        spaced_title = separator == " " and not any(size == width for _, size, _ in below)
-        if not spaced_title:
+        is_sentence = separator == " " and not any(size == width for _, size, _ in below)
+        if not is_sentence:
             yield _Header((known > 0 and 2 * fitting > len(below), known, fitting), names, line, separator)
 
 

@@ -37,7 +37,7 @@ def choose_columns(table: Table, genotype_column: str | None, fitness_column: st
         genotype, sites = _given_genotypes(table, genotype_column)
     else:
         genotype, sites = _named_genotypes(table, free)
-    taken = {genotype, *sites}
+    taken = {genotype, *sites} - {None}
     free = [column for column in free if column not in taken]
     if fitness in taken:
         raise InputError(f"genotype_column and fitness_column both name {fitness_column!r}.")

@@ -1,5 +1,6 @@
 """Turn a table's genotype column or site columns into numbered alleles."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ MAX_SITES = 4096
 MAX_ALLELES = 255
 
 _ALLELE_SEPARATORS = "|;,/:_ -"
+_SUMMARY = re.compile(r"(?i:total|average)|Mean|Sum")  # MEAN and SUM could be peptides
 _AS_TEXT = "Format the column as text and export it again, or set genotype_column to the site columns."
 
 
@@ -102,6 +104,8 @@ def _check_agreement(table: Table, genotype: int, sites: list[int]) -> str:
 def _split_genotypes(table: Table, column: int) -> tuple[list[Site], str]:
     cells = table.columns[column]
     _check_not_rounded(table, column)
+    if _SUMMARY.fullmatch(last := cells[-1].as_py()):
+        raise InputError(f"line {table.lines[-1]} ({last!r}) is a summary, not a genotype. Delete the row.")
     separator = next((mark for mark in _ALLELE_SEPARATORS if _separates(cells, mark)), "")
     if not separator:
         length = _common_length(table, column, pc.utf8_length(cells).to_numpy())

@@ -8,10 +8,11 @@ GENOTYPE_WORDS = frozenset({"genotype", "genotypes", "sequence", "sequences", "s
 VARIANT_WORDS = frozenset({"variant", "variants"})
 
 _ASIDE = re.compile(
-    r"id|index|unnamed|row|name|label|notes?|comments?|remarks?|source|date|rank|count|reads|length"
+    r"id|index|unnamed|row|name|label|notes?|comments?|remarks?|source|date|rank"
     r"|err|errors?|se|sem|sd|std|stdev|stderr|sigma|var|variance|ci|lower|upper|pvalue"
-    r"|rep|replicates?|batch|plate|well|env|environment|condition"
 )
+# These count only as a whole name: "fitness_rep1" is a measurement.
+_GROUPING = re.compile(r"rep|replicates?|batch|plate|well|env|environment|condition")
 _SITE = re.compile(r"(pos|position|site|locus|loc|residue|gene) ?(\d{1,9})")
 
 
@@ -26,7 +27,13 @@ def plain(name: str) -> str:
 
 def is_aside(name: str) -> bool:
     """Whether a column holds ids, errors, notes or the like. A data frame's index has no name."""
-    return not name or name == "#" or any(_ASIDE.fullmatch(word) for word in words(name))
+    return (
+        name in ("", "#") or any(map(_ASIDE.fullmatch, words(name))) or bool(_GROUPING.fullmatch(plain(name)))
+    )
+
+
+def names_genotypes(name: str) -> bool:
+    return plain(name) in GENOTYPE_WORDS | VARIANT_WORDS or site_number(name) is not None
 
 
 def site_number(name: str) -> tuple[str, int] | None:
