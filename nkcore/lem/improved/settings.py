@@ -1,0 +1,17 @@
+"""The settings of `lem`. It adapts to the problem, so they only switch its parts off for controls."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from nkcore.lem.settings import OptimizerSettings
+
+
+class LemSettings(OptimizerSettings):
+    """The default optimiser: proposals screened by learned rules and by a learned model of the cost."""
+
+    kind: Literal["lem"] = Field("lem", description="The method.")
+    use_rules: bool = Field(True, description="Whether AQ rules screen proposals; false is the control.")
+    use_model: bool = Field(
+        True, description="Whether a fitted model of the cost screens proposals; false is the control."
+    )
