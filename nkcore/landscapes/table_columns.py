@@ -42,8 +42,8 @@ def choose_columns(table: Table, genotype_column: str | None, fitness_column: st
     if fitness in taken:
         raise InputError(f"genotype_column and fitness_column both name {fitness_column!r}.")
     if fitness is None:
-        fitness = _infer_fitness(table, free)
-    if genotype is None and not sites:
+        fitness = _infer_fitness(table, free, genotypes_known=bool(taken))
+    if not taken:
         genotype, sites = _infer_genotypes(table, [column for column in free if column != fitness])
     return Columns(fitness, genotype, sites)
 
@@ -106,10 +106,12 @@ def _named_genotypes(table: Table, free: list[int]) -> tuple[int | None, list[in
     return (found[0] if found else None), sites
 
 
-def _infer_fitness(table: Table, free: list[int]) -> int:
+def _infer_fitness(table: Table, free: list[int], genotypes_known: bool) -> int:
     found = _called(table, free, FITNESS_WORDS)
     if not found:
         found = [column for column in _not_aside(table, free) if _is_numeric(table, column)]
+        if not genotypes_known:
+            found = [column for column in found if not _is_binary(table, column)] or found
     if len(found) == 1:
         return found[0]
     if found:
@@ -129,13 +131,26 @@ def _is_numeric(table: Table, column: int) -> bool:
     return bool(cells) and 2 * sum(map(is_number, cells)) >= len(cells)
 
 
+def _is_binary(table: Table, column: int) -> bool:
+    """Whether a column holds bits, or strings of bits of one length."""
+    cells = _distinct(table, column)
+    return len({*map(len, cells)}) == 1 and {*"".join(cells)} <= {"0", "1"}
+
+
 def _infer_genotypes(table: Table, free: list[int]) -> tuple[int | None, list[int]]:
     """With no telling name, take the one column left, or all that are left if each is plainly a site."""
     left = _not_aside(table, free)
-    values = [_distinct(table, column) for column in left]
-    two_valued = all(len(cells) <= 2 for cells in values) and len({*map(frozenset, values)}) == 1
-    single = all(len(cell) == 1 for cells in values for cell in cells)
-    digits = {cell for cells in values for cell in cells if cell.isdigit()}
-    if len(left) == 1 or (left and (two_valued or (single and digits <= {"0", "1"}))):
+    if len(left) == 1 or (left and _are_sites(table, left)):
         return _genotype_or_sites(left)
     raise InputError(f"cannot tell which of {_all_names(table)} hold the genotypes. {_SET_GENOTYPE}")
+
+
+def _are_sites(table: Table, columns: list[int]) -> bool:
+    """Whether columns are too alike for one of them to be something else, such as a count."""
+    alphabets = {frozenset(_distinct(table, column)) for column in columns}
+    alleles = frozenset().union(*alphabets)
+    numbers = {*filter(is_number, alleles)}
+    if len({table.names[column].rstrip("0123456789") for column in columns}) == 1:
+        return all(len(number) == 1 for number in numbers)
+    same_pair = len(alphabets) == 1 and len(alleles) == 2
+    return same_pair or (all(len(allele) == 1 for allele in alleles) and numbers <= {"0", "1"})

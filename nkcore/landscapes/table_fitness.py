@@ -41,6 +41,7 @@ def _check_finite(table: Table, column: int, finite: np.ndarray) -> None:
             f"column {quoted(table.names[column])} is not a finite number on "
             f"{table.places(~finite, column)}. Write a plain number with no unit or thousands separator, "
             "leave the cell blank if it was not measured, or set fitness_column to another column."
+            + ("" if finite[0] else f" If line {table.lines[0]} is the header, delete the title above it.")
         )
 
 

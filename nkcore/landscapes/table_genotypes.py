@@ -11,12 +11,15 @@ import pyarrow.compute as pc
 from nkcore.errors import InputError
 from nkcore.landscapes.table_cells import Table, quoted
 from nkcore.landscapes.table_columns import Columns
+from nkcore.landscapes.table_numbers import UNMEASURED, is_number
 
 MAX_SITES = 4096
 MAX_ALLELES = 255
 
 _ALLELE_SEPARATORS = "|;,/:_ -"
 _SUMMARY = re.compile(r"(?i:total|average)|Mean|Sum")  # MEAN and SUM could be peptides
+_NO_ALLELE = re.compile("|".join([*UNMEASURED, r"#\S+[!?]"]), re.IGNORECASE)  # NA, #REF!
+_WHOLE = re.compile(r"[0-9]+(\.0+)?")
 _AS_TEXT = "Format the column as text and export it again, or set genotype_column to the site columns."
 
 
@@ -32,9 +35,9 @@ def read_sites(table: Table, columns: Columns) -> tuple[list[Site], str]:
     if columns.genotype is not None and not columns.sites:
         return _split_genotypes(table, columns.genotype)
     _check_site_count(len(columns.sites))
-    sites = [_site(table.columns[c], f"column {quoted(table.names[c])}") for c in columns.sites]
+    sites = [_column_site(table, column) for column in columns.sites]
     if columns.genotype is not None:
-        return sites, _check_agreement(table, columns.genotype, columns.sites) or _joiner(sites)
+        return sites, _check_agreement(table, columns.genotype, columns.sites, sites) or _joiner(sites)
     return sites, _joiner(sites)
 
 
@@ -80,9 +83,23 @@ def _site(cells: pa.ChunkedArray, place: str) -> Site:
     return Site(tuple(alphabet.to_pylist()), pc.index_in(cells, alphabet).to_numpy().astype(np.uint8))
 
 
-def _check_agreement(table: Table, genotype: int, sites: list[int]) -> str:
+def _column_site(table: Table, column: int) -> Site:
+    """A site from its own column, where a spreadsheet or data frame may have treated alleles as numbers."""
+    cells, place = table.columns[column], f"column {quoted(table.names[column])}"
+    site = _site(cells, place)
+    others = [allele for allele in site.alphabet if not is_number(allele)]
+    if 0 < len(others) < len(site.alphabet) and all(map(_NO_ALLELE.fullmatch, others)):
+        places = table.places(pc.is_in(cells, pa.array(others)).to_numpy(), column)
+        raise InputError(f"{place} numbers its alleles but has none on {places}. Fill in or delete the row.")
+    if any("." in allele for allele in site.alphabet) and all(map(_WHOLE.fullmatch, site.alphabet)):
+        return _site(pc.replace_substring_regex(cells, r"\.0+$", ""), place)
+    return site
+
+
+def _check_agreement(table: Table, genotype: int, site_columns: list[int], sites: list[Site]) -> str:
     """Check that the site columns spell the genotype column; return what it puts between alleles."""
-    written, cells = table.columns[genotype], [table.columns[column] for column in sites]
+    written = table.columns[genotype]
+    cells = [pa.array(site.alphabet).take(site.alleles) for site in sites]
     first_row = [column[0].as_py() for column in cells]
     separator = next((mark for mark in _ALLELE_SEPARATORS if mark.join(first_row) == written[0].as_py()), "")
     spelt = pc.binary_join_element_wise(*cells, separator)
@@ -90,6 +107,7 @@ def _check_agreement(table: Table, genotype: int, sites: list[int]) -> str:
     if not differs.any():
         return separator
     row = int(differs.argmax())
+    site_names = ",".join(table.names[column] for column in site_columns)
     lost_zeros = written[row].as_py().lstrip("0") == spelt[row].as_py().lstrip("0")
     raise InputError(
         f"column {quoted(table.names[genotype])} disagrees with the site columns on "
@@ -97,7 +115,7 @@ def _check_agreement(table: Table, genotype: int, sites: list[int]) -> str:
         f"{quoted(spelt[row].as_py())}. "
         + ("A spreadsheet has probably dropped leading zeros. " if lost_zeros else "")
         + "Correct the rows, or set genotype_column to the right one: "
-        f"{quoted(table.names[genotype])} or {quoted(','.join(table.names[column] for column in sites))}."
+        f"{quoted(table.names[genotype])} or {quoted(site_names)}."
     )
 
 

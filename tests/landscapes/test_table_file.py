@@ -1,0 +1,226 @@
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nkcore.errors import InputError
+from nkcore.landscapes import table_cells
+from nkcore.landscapes.table_file import read_measurements
+
+EXAMPLE = Path(__file__).parents[2] / "config/studies/data/made-up-landscape.csv"
+CLEAN = "genotype,fitness\n00,-0.5\n01,1.25\n10,1.25\n"
+VALUES = {"00": -0.5, "01": 1.25, "10": 1.25}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_text(text, name="table.csv", **columns):
+        path = tmp_path / name
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_measurements(path, **columns)
+
+    return read_text
+
+
+def as_dict(measurements):
+    return {measurements.genotype(row): value for row, value in enumerate(measurements.fitness)}
+
+
+def test_arrays_are_sorted_and_cover_measured_rows_only(read):
+    found = read("sequence,fitness\nQCT,3\nQAT,-7.04e-05\nQWW,\nQAG,3\n")
+    assert found.alphabets == (("Q",), ("A", "C"), ("G", "T"))
+    assert found.alleles.tolist() == [[0, 0, 0], [0, 0, 1], [0, 1, 1]]
+    assert found.fitness.tolist() == [3, -7.04e-05, 3]
+    assert (found.alleles.dtype, found.fitness.dtype) == (np.uint8, np.float64)
+    assert found.alleles.flags.c_contiguous
+
+
+SAME_AS_CLEAN = {
+    "site columns": "pos1,pos2,fitness\n0,0,-0.5\n0,1,1.25\n1,0,1.25\n",
+    "sites out of order": "Site 10,fitness,Site 9\n0,-0.5,0\n1,1.25,0\n0,1.25,1\n",
+    "sites named for genes": "id,rbs,topA,growth\n1,0,0,-0.5\n2,0,1,1.25\n3,1,0,1.25\n",
+    "alleles saved as floats": "seq,pos1,pos2,fitness\n00,0.0,0,-0.5\n01,0,1,1.25\n10,1.0,0,1.25\n",
+    "both layouts": "sequences,pos1,pos2,fitness\n10,1,0,1.25\n00,0,0,-0.5\n01,0,1,1.25\n",
+    "index and extras": ',genotype,w,w_se,notes\n0,00,-0.5,1,"a, b"\n1,01,1.25,2,"c\nd"\n2,10,1.25,3\n',
+    "label and error": "variant,seq,mean fitness,fitness sd\nWT,00,-0.5,1\nB,01,1.25,1\nA,10,1.25,1\n",
+    "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": 'genotype,fitness\n00,"-0,5"\n01,"1,25"\n10,"1,25"\n',
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "aligned with spaces": CLEAN.replace(",", "   "),
+    "BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "capitals and spaces": CLEAN.upper().replace(",", " , "),
+    "empty rows": CLEAN.replace("\n", "\n\n,\n  \n"),
+    "trailing separators": CLEAN.replace("\n", ",,\n"),
+    "title": "Genotype and fitness, measured twice\nYear,2024\n\n" + CLEAN,
+    "padded title, unknown names": "My data;\n;\nbits;growth\n00;-0,5\n01;1,25\n10;1,25\n",
+    "comments": "# " + CLEAN + "# the end\n",
+    "typographic minus": CLEAN.replace("-", "−"),
+    "title in another encoding": ("Dose in µg\n" + CLEAN).encode("cp1252"),
+    **{f"unmeasured {cell!r}": f"{CLEAN}11,{cell}\n" for cell in ["", "NA", "NaN", "#N/A", "null"]},
+}
+
+
+@pytest.mark.parametrize("text", SAME_AS_CLEAN.values(), ids=SAME_AS_CLEAN)
+def test_files_as_people_save_them(read, text):
+    assert as_dict(read(text)) == VALUES
+
+
+@pytest.mark.parametrize(
+    ("genotypes", "sites"),
+    [
+        (["INF", "NAN"], 3),
+        (["NA", "na"], 2),
+        (["NULL", "TRUE"], 4),
+        (["00101", "01E10"], 5),
+        (["αβ", "ββ"], 2),
+        (["A-C", "AG*"], 3),
+        (["#A", "AA"], 2),
+        (["Ala-Gly", "Ser-Gly"], 2),
+        (["0 1 1", "1 1 0"], 3),
+    ],
+)
+def test_genotypes_stay_as_written(read, genotypes, sites):
+    found = read("genotype,fitness\n" + "".join(f"{genotype},1\n" for genotype in genotypes))
+    assert list(as_dict(found)) == genotypes
+    assert len(found.alphabets) == sites
+
+
+def test_long_alleles_are_joined_by_a_mark_that_none_holds(read):
+    assert list(as_dict(read("site1,site2,fitness\nwt,NA,1\ndel,NA,2\n"))) == ["del-NA", "wt-NA"]
+    assert list(as_dict(read("site1,site2,fitness\nk-o,A,1\n"))) == ["k-o|A"]
+
+
+def test_a_numbered_series_of_any_name_holds_sites(read):
+    assert as_dict(read("x1,x2,fitness\n0,2,1\n3,1,2\n")) == {"02": 1, "31": 2}
+
+
+def test_settings_choose_columns(read):
+    text = "a,b,code,day 1,day 2\nx,10,00,1,5\ny,20,01,2,6\n"
+    assert as_dict(read(text, genotype_column="B, a", fitness_column="Day 2")) == {"10-x": 5, "20-y": 6}
+    assert as_dict(read(text, genotype_column="code", fitness_column="day 1")) == {"00": 1, "01": 2}
+
+
+REFUSED = {
+    "repeats": ("Title\n\n" + CLEAN + "\n01,2\n", ["'01' (lines 5, 8)", "genotype_column"]),
+    "lines after a long cell": ('genotype,fitness,notes\nA,1,"x\ny"\nC,dead,\n', ["line 4 ('dead')"]),
+    "lost zeros": ("genotype,fitness\n0,1\n1,2\n10,3\n", ["leading zeros", "line 2 ('0'), line 3 ('1')"]),
+    "lost zeros beside sites": ("seq,pos1,pos2,fitness\n1,0,1,2\n", ["leading zeros", "'pos1,pos2'"]),
+    "rounded": ("genotype,fitness\n1.01E+12,1\n", ["line 2", "spreadsheet"]),
+    "lengths": ("genotype,fitness\nAA,1\nACD,2\nCC,3\n", ["differ in length", "line 3 ('ACD')"]),
+    "disagreement": ("seq,pos1,pos2,fitness\nAA,A,A,1\nAC,A,D,2\n", ["line 3 ('AC')", "'AD'"]),
+    "blank allele": ("pos1,pos2,fitness\nA,A,1\nA,,2\n", ["'pos2' is blank", "line 3"]),
+    "missing allele": ("pos1,pos2,fitness\n0,0,1\n1,NA,2\n", ["'pos2'", "line 3 ('NA')"]),
+    "segments": ("genotype,fitness\nAC-GT,1\nAA-GT,2\n", ["'AC-GT'", "give each site a column"]),
+    "total": ("genotype,fitness\n00000,1\nTotal,1\n", ["line 3", "summary"]),
+    "two measures": ("genotype,growth,yield\nA,1,2\n", ["'growth', 'yield'", "fitness_column"]),
+    "replicates": ("seq,fitness_rep1,fitness_rep2,n\nA,1,2,3\n", ["'fitness_rep1', 'fitness_rep2'"]),
+    "same name twice": ("genotype,fitness,fitness\nA,1,2\n", ["several columns", "fitness_column"]),
+    "no fitness": ("genotype,notes\nA,good\n", ["no fitness column", "'notes'"]),
+    "two genotypes": ("aa_seq,nt_seq,fitness\nM,ATG,1\n", ["'aa_seq', 'nt_seq'", "genotype_column"]),
+    "unclear sites": ("a,b,heat,fitness\n0,1,30,1\n1,0,37,2\n", ["'heat'", "genotype_column"]),
+    "infinity": (CLEAN + "11,-inf\n", ["line 5 ('-inf')", "finite"]),
+    "overflow": (CLEAN + "11,1e999\n", ["line 5 ('1e999')", "finite"]),
+    "thousands": ('genotype,fitness\nA,"1,234"\nC,12\n', ["line 2 ('1,234')", "thousands"]),
+    "two decimal marks": ("genotype;fitness\nA;1,5\nC;1.234\n", ["line 2 ('1,5')", "line 3 ('1.234')"]),
+    "bare decimal comma": ("genotype,fitness\n00,0,5\n01,1,5\n", ["line 2 has 3 cells", "decimal comma"]),
+    "short row": (CLEAN + "11 2\n", ["line 5 ('11 2')", "ends before"]),
+    "open quote": (CLEAN + '"11,2\n12,3\n', ["line 5", "quote"]),
+    "nothing measured": ("genotype,fitness\nA,\nC,NA\n", ["no measurement"]),
+    "no header": ("AA,1\nAC,NA\nCC,2\n", ["no header"]),
+    "title like a header": ("Growth, day one\nmutant,rate\nA,1\n", ["If line 2 is the header"]),
+    "only a header": ("genotype,fitness\n", ["no rows"]),
+    "empty": ("\n", ["empty"]),
+    "UTF-16": (CLEAN.encode("utf-16"), ["CSV UTF-8"]),
+    "allele in another encoding": ("genotype,fitness\nAé,1\n".encode("cp1252"), ["line 2", "CSV UTF-8"]),
+    "too many sites": (f"genotype,fitness\n{'A' * 4097},1\n", ["4,097 sites", "4,096"]),
+    "too many alleles": ("pos1,fitness\n" + "".join(f"a{i},1\n" for i in range(256)), ["256 alleles"]),
+}
+
+
+@pytest.mark.parametrize(("text", "phrases"), REFUSED.values(), ids=REFUSED)
+def test_bad_tables_name_the_file_the_place_and_the_cause(read, text, phrases):
+    with pytest.raises(InputError) as refusal:
+        read(text)
+    for phrase in ["table.csv: ", *phrases]:
+        assert phrase in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"fitness_column": "fitnes"}, "fitness_column names 'fitnes'.*'genotype', 'fitness'"),
+        ({"genotype_column": "genotype,b"}, "genotype_column names 'b'"),
+        ({"genotype_column": "genotype,genotype"}, "twice"),
+        ({"genotype_column": "fitness", "fitness_column": "fitness"}, "both name"),
+    ],
+)
+def test_bad_settings(read, columns, message):
+    with pytest.raises(InputError, match=message):
+        read(CLEAN, **columns)
+
+
+def test_files_that_are_not_tables(tmp_path):
+    with zipfile.ZipFile(tmp_path / "book.xlsx", "w") as book:
+        book.writestr("xl/workbook.xml", "<workbook/>")
+    for name, message in [("book.xlsx", "workbook"), ("absent.csv", "cannot read"), ("", "cannot read")]:
+        with pytest.raises(InputError, match=f"{name}: .*{message}"):
+            read_measurements(tmp_path / name)
+
+
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_LINES", "MAX_COLUMNS"])
+def test_size_limits(read, monkeypatch, limit):
+    monkeypatch.setattr(table_cells, limit, 1)
+    with pytest.raises(InputError, match="limit"):
+        read(CLEAN)
+
+
+def test_paths_are_literal(read):
+    read("genotype,fitness\n11,9\n", name="it's {a} b other.csv")
+    assert as_dict(read(CLEAN, name="it's {a} [b] *.csv")) == VALUES
+
+
+def test_line_numbers_hold_in_a_long_file(read):
+    text = "genotype,fitness\n" + "".join(f"{i:013b},{i if i % 7 else ''}\n" for i in range(5000))
+    assert as_dict(read(text)) == {f"{i:013b}": i for i in range(5000) if i % 7}
+    with pytest.raises(InputError, match="lines 3, 5002"):
+        read(text + f"{1:013b},0\n")
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(
+    values=st.dictionaries(
+        st.text("01ANFé*", min_size=3, max_size=3),
+        st.floats(allow_nan=False, allow_infinity=False),
+        min_size=1,
+    ),
+    separator=st.sampled_from(",;\t"),
+    by_site=st.booleans(),
+)
+def test_any_table_comes_back_exactly_and_sorted(tmp_path_factory, values, separator, by_site):
+    rows = [["pos1", "pos2", "pos3", "fitness"] if by_site else ["genotype", "fitness"]]
+    rows += [[*(genotype if by_site else [genotype]), repr(value)] for genotype, value in values.items()]
+    path = tmp_path_factory.mktemp("tables") / "table.csv"
+    path.write_text("\n".join(map(separator.join, rows)), encoding="utf-8")
+    assert list(as_dict(read_measurements(path)).items()) == sorted(values.items())
+
+
+def test_the_example_is_marked_as_made_up_and_is_rugged():
+    assert "MADE UP" in EXAMPLE.read_text().splitlines()[0]
+    found = read_measurements(EXAMPLE)
+    assert [len(alphabet) for alphabet in found.alphabets] == [2, 3, 4, 2, 4, 4]
+    assert len(found.fitness) == 738
+    neighbours = (found.alleles[:, None] != found.alleles).sum(axis=2) == 1
+    beaten = (neighbours & (found.fitness >= found.fitness[:, None])).any(axis=1)
+    assert (~beaten).sum() >= 5
+
+
+def test_reading_imports_nothing_that_planning_avoids():
+    code = "import sys, nkcore.landscapes.table_file; sys.exit(bool({'numba', 'altair'} & {*sys.modules}))"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
