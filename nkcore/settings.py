@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
 from nkcore.errors import InputError
@@ -88,3 +88,8 @@ class Settings(BaseModel):
             return SettingError(key, f"is required. {cls.model_fields[key].description}")
         wanted = details["msg"].replace("Input should", "must")
         return SettingError(key, str(cause) if cause else f"{wanted}; got {details['input']!r:.80}")
+
+
+def automatic(placeholder: Any, default: str, **field: Any) -> Any:
+    """A field whose default follows from other settings: `resolved` replaces the placeholder."""
+    return Field(placeholder, json_schema_extra={"automatic": default}, **field)

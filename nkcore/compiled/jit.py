@@ -15,6 +15,7 @@ from nkcore.digests import digest, source_digest
 
 # Kernels index within bounds and divide by no zero, so they need none of Python's checks.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+INLINE_OPTIONS = _OPTIONS | {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
 _CALLS_INTO = {"hybrid": ("landscapes",)}
 
 
@@ -64,4 +65,4 @@ def lean_kernel(function: Callable[..., Any]) -> Any:
 
 def inline(function: Callable[..., Any]) -> Any:
     """A part of a kernel that allocates nothing and is compiled into its callers."""
-    return numba.njit(**_OPTIONS, _nrt=False, forceinline=True, no_cpython_wrapper=True)(function)
+    return numba.njit(**INLINE_OPTIONS)(function)

@@ -1,0 +1,45 @@
+"""Kernel parts with one version for each type of argument, chosen at compile time."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba.extending import overload
+
+from nkcore.compiled.jit import INLINE_OPTIONS
+from nkcore.compiled.lanes import INTS, WIDTH, Ints, gather, lane_numbers, load
+
+
+def polymorphic(default: Any) -> Any:
+    """Like `functools.singledispatch`, on the named tuple that comes first. Add with `.register`."""
+    versions: dict[type, Callable[..., Any]] = {}
+
+    def choose(first: Any, *_: Any) -> Callable[..., Any]:
+        return versions.get(first.instance_class, default)
+
+    def register(kind: type) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+        return lambda version: versions.setdefault(kind, version)
+
+    overload(default, jit_options=INLINE_OPTIONS, strict=False)(choose)
+    default.register = register
+    return default
+
+
+def pick(array: np.ndarray, index: Ints | int) -> Any:
+    """`array[index]`, for one index or for lanes of them."""
+
+
+@overload(pick, jit_options=INLINE_OPTIONS, strict=False)
+def _pick(_: Any, index: Any) -> Any:
+    return (lambda array, index: gather(array, index)) if index == INTS else lambda array, index: array[index]
+
+
+def pick_lanes(array: np.ndarray, index: Ints | int) -> Ints:
+    """From an array of sets of lanes, each lane's own number in the set that `index` names."""
+
+
+@overload(pick_lanes, jit_options=INLINE_OPTIONS, strict=False)
+def _pick_lanes(_: Any, index: Any) -> Any:
+    if index == INTS:
+        return lambda array, index: gather(array, index * WIDTH + lane_numbers())
+    return lambda array, index: load(array, index * WIDTH)

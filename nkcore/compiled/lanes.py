@@ -1,0 +1,242 @@
+"""Eight numbers that a kernel handles as one: a numba type for LLVM's portable vectors.
+
+numba's own vectoriser gives up on table look-ups, and leaves much of a population of 50 to its
+scalar remainder loop. Lanes compile to whatever vector instructions the processor has, and give
+the same bits on all of them. Operators work lane by lane and stretch a plain number to fit.
+Whole numbers wrap round, and `>>` shifts zeros in. The functions here exist only inside kernels.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba.extending import lower_builtin, models, register_model
+
+WIDTH = 8
+_INDEX = ir.IntType(32)
+
+# For annotations: lanes of int32, of float64 and of booleans.
+Ints = Floats = Mask = Any
+
+
+def padded(count: int) -> int:
+    """Room for `count` numbers, and for a set of lanes that starts at the last of them."""
+    return (count // WIDTH + 2) * WIDTH
+
+
+def aligned(*shape: int) -> np.ndarray:
+    """int32 zeros that start on a cache line; lanes that straddle two take twice as long to move."""
+    memory = np.zeros(math.prod(shape) + 16, np.int32)
+    start = -memory.ctypes.data % 64 // 4
+    return memory[start : start + math.prod(shape)].reshape(shape)
+
+
+class Lanes(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        element = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
+
+
+INTS, LONGS, FLOATS, MASK = map(Lanes, (types.int32, types.int64, types.float64, types.boolean))
+
+
+class _Code:
+    """Emits the instructions of one call."""
+
+    def __init__(self, context: Any, builder: Any, call: Any, values: Any) -> None:
+        self.context, self.builder, self.values = context, builder, values
+        self.kinds, self.result = call.args, call.return_type
+
+    def lanes(self, position: int, kind: Lanes) -> Any:
+        """An argument as lanes of this kind."""
+        value, given = self.values[position], self.kinds[position]
+        if isinstance(given, Lanes):
+            return value
+        value = self.context.cast(self.builder, value, given, kind.dtype)
+        first = self.builder.insert_element(self.llvm(kind)(ir.Undefined), value, _INDEX(0))
+        return self.shuffle(first, [0] * WIDTH)
+
+    def llvm(self, kind: Any) -> Any:
+        return self.context.get_value_type(kind)
+
+    def shuffle(self, value: Any, order: list[int]) -> Any:
+        return self.builder.shuffle_vector(value, value, ir.VectorType(_INDEX, len(order))(order))
+
+    def call(self, name: str, result: Any, *values: Any) -> Any:
+        kind = ir.FunctionType(result, [value.type for value in values])
+        return self.builder.call(cgutils.get_or_insert_function(self.builder.module, kind, name), values)
+
+    def address(self) -> Any:
+        """The place that the first two arguments, an array and an index, name."""
+        array = self.context.make_array(self.kinds[0])(self.context, self.builder, self.values[0])
+        kinds, values = self.kinds[1], self.values[1]
+        several = isinstance(kinds, types.BaseTuple)
+        pairs = (
+            zip(cgutils.unpack_tuple(self.builder, values), kinds, strict=True)
+            if several
+            else [(values, kinds)]
+        )
+        index = [self.context.cast(self.builder, value, kind, types.intp) for value, kind in pairs]
+        return cgutils.get_item_pointer(self.context, self.builder, self.kinds[0], array, index)
+
+    def compare(self, symbol: str, left: Any, right: Any) -> Any:
+        whole = isinstance(getattr(left.type, "element", left.type), ir.IntType)
+        return (self.builder.icmp_signed if whole else self.builder.fcmp_ordered)(symbol, left, right)
+
+    def keep(self, symbol: str, left: Any, right: Any) -> Any:
+        return self.builder.select(self.compare(symbol, left, right), left, right)
+
+    def fold(self, combine: Callable[[Any, Any], Any]) -> Any:
+        """Combine the lanes in a fixed order, so that sums round alike everywhere."""
+        value = self.values[0]
+        for half in (4, 2, 1):
+            value = combine(*(self.shuffle(value, list(range(at, at + half))) for at in (0, half)))
+        return self.builder.extract_element(value, _INDEX(0))
+
+
+def _define(result: Callable[..., Any], emit: Callable[[_Code], Any], name: Any = None) -> Any:
+    """Teach numba a function, from its result's type and its instructions."""
+    function = name or (lambda *_: NotImplemented)
+
+    class _Typing(AbstractTemplate):
+        key = staticmethod(function)
+
+        def generic(self, kinds: Any, _: Any) -> Any:
+            return (kind := result(*kinds)) and signature(kind, *kinds)
+
+    def lower(context: Any, builder: Any, call: Any, values: Any) -> Any:
+        return emit(_Code(context, builder, call, values))
+
+    infer_global(function, types.Function(_Typing))
+    operands = [(Lanes, Lanes), (Lanes, types.Number), (types.Number, Lanes), (Lanes, types.Boolean)]
+    for pattern in operands if name else [(types.VarArg(types.Any),)]:
+        lower_builtin(function, *pattern)(lower)
+    return function
+
+
+def _shared(*kinds: Any) -> Lanes | None:
+    """The one kind of lanes among these types."""
+    found = {kind for kind in kinds if isinstance(kind, Lanes)}
+    return found.pop() if len(found) == 1 else None
+
+
+def _pair(code: _Code) -> list[Any]:
+    kind: Any = _shared(*code.kinds)
+    return [code.lanes(0, kind), code.lanes(1, kind)]
+
+
+def _arithmetic(name: str, whole: str, real: str = "") -> None:
+    def emit(code: _Code) -> Any:
+        return getattr(code.builder, real if code.result == FLOATS else whole)(*_pair(code))
+
+    _define(_shared, emit, getattr(operator, name))
+    _define(_shared, emit, getattr(operator, "i" + name.rstrip("_")))
+
+
+def _comparison(name: str, symbol: str) -> None:
+    _define(
+        lambda *kinds: _shared(*kinds) and MASK,
+        lambda c: c.compare(symbol, *_pair(c)),
+        getattr(operator, name),
+    )
+
+
+for _names in ["add add fadd", "sub sub fsub", "mul mul fmul", "truediv sdiv fdiv", "and_ and_", "or_ or_"]:
+    _arithmetic(*_names.split())
+for _names in ["xor xor", "lshift shl", "rshift lshr"]:
+    _arithmetic(*_names.split())
+for _names in ["gt >", "ge >=", "lt <", "le <=", "eq ==", "ne !="]:
+    _comparison(*_names.split())
+
+
+def _load(code: _Code) -> Any:
+    kind = code.llvm(code.result)
+    return code.builder.load(code.builder.bitcast(code.address(), kind.as_pointer()), align=4)
+
+
+def _store(code: _Code) -> Any:
+    value = code.lanes(2, Lanes(code.kinds[0].dtype))
+    code.builder.store(value, code.builder.bitcast(code.address(), value.type.as_pointer()), align=4)
+    return code.context.get_dummy_value()
+
+
+def _gather(code: _Code) -> Any:
+    builder = code.builder
+    start = code.context.make_array(code.kinds[0])(code.context, builder, code.values[0]).data
+    index, result = code.lanes(1, INTS), code.llvm(code.result)(ir.Undefined)
+    for lane in map(_INDEX, range(WIDTH)):
+        at = builder.zext(builder.extract_element(index, lane), ir.IntType(64))
+        result = builder.insert_element(result, builder.load(builder.gep(start, [at])), lane)
+    return result
+
+
+def _high_product(code: _Code) -> Any:
+    wide = code.llvm(LONGS)
+    product = code.builder.mul(*(code.builder.zext(value, wide) for value in _pair(code)))
+    return code.builder.trunc(code.builder.lshr(product, wide([32] * WIDTH)), code.llvm(INTS))
+
+
+def _conversion(kind: Lanes, instruction: str) -> Any:
+    return _define(lambda _: kind, lambda c: getattr(c.builder, instruction)(c.values[0], c.llvm(kind)))
+
+
+def _bits(code: _Code) -> Any:
+    return code.builder.zext(code.builder.bitcast(code.values[0], ir.IntType(WIDTH)), ir.IntType(64))
+
+
+def _where(code: _Code) -> Any:
+    return code.builder.select(code.values[0], code.lanes(1, code.result), code.lanes(2, code.result))
+
+
+def _swap(bit: int) -> Any:
+    return _define(_shared, lambda c: c.shuffle(c.values[0], [lane ^ bit for lane in range(WIDTH)]))
+
+
+def _of_array(array: Any, _: Any) -> Lanes:
+    return Lanes(array.dtype)
+
+
+# load(array, index) and store(array, index, lanes) move the eight numbers that start at an index.
+load = _define(_of_array, _load)
+store = _define(lambda *_: types.none, _store)
+# gather(array, lanes) looks up eight places of the flattened array.
+gather = _define(_of_array, _gather)
+ints = _define(lambda _: INTS, lambda c: c.lanes(0, INTS))
+floats = _define(lambda _: FLOATS, lambda c: c.lanes(0, FLOATS))
+lane_numbers = _define(lambda: INTS, lambda c: c.llvm(INTS)(list(range(WIDTH))))
+lane = _define(lambda kind, _: kind.dtype, lambda c: c.builder.extract_element(*c.values))
+where = _define(lambda _, *kinds: _shared(*kinds) or INTS, _where)
+maximum = _define(_shared, lambda c: c.keep(">", *_pair(c)))
+minimum = _define(_shared, lambda c: c.keep("<", *_pair(c)))
+largest = _define(lambda kind: kind.dtype, lambda c: c.fold(lambda a, b: c.keep(">", a, b)))
+total = _define(
+    lambda k: k.dtype, lambda c: c.fold(c.builder.fadd if c.kinds[0] == FLOATS else c.builder.add)
+)
+# bits(mask) is a number with a bit for each true lane; ones(mask) is 1 in each true lane.
+bits = _define(lambda _: types.int64, _bits)
+ones = _conversion(INTS, "zext")
+to_floats = _conversion(FLOATS, "sitofp")
+truncate = _conversion(INTS, "fptosi")
+float_bits = _conversion(LONGS, "bitcast")
+from_float_bits = _conversion(FLOATS, "bitcast")
+high_product = _define(_shared, _high_product)  # the top half of the unsigned 64-bit product
+count_ones = _define(_shared, lambda c: c.call("llvm.ctpop.v8i32", c.llvm(INTS), *c.values))
+# Each lane takes the value of the lane whose number differs in bit 0, 1 or 2.
+swap_1, swap_2, swap_4 = map(_swap, (1, 2, 4))
+# Room for four Ints, which lasts until the calling kernel returns.
+four_registers = _define(
+    lambda: types.CPointer(INTS), lambda c: cgutils.alloca_once(c.builder, c.llvm(INTS), size=4)
+)

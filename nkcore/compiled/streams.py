@@ -1,0 +1,68 @@
+"""Random numbers, eight at a time.
+
+A stream is eight SFC32 generators (Doty-Humphrey, PractRand), seeded by SplitMix64 (Steele, Lea and
+Flood 2014). Between kernel calls it rests in an int32 array of shape `STATE`.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from nkcore.compiled.jit import inline
+from nkcore.compiled.lanes import WIDTH, Floats, Ints, Mask, high_product, load, store, to_floats
+
+STATE = (4, WIDTH)
+Stream = Any  # what `four_registers()` returns
+
+
+@inline
+def seed_state(state: np.ndarray, seed: int) -> None:
+    counter = np.uint64(seed)
+    for row in range(4):
+        for column in range(WIDTH):
+            counter += np.uint64(0x9E3779B97F4A7C15)
+            word = (counter ^ (counter >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+            word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+            state[row, column] = word >> np.uint64(32)
+
+
+@inline
+def resume(stream: Stream, state: np.ndarray) -> None:
+    for row in range(4):
+        stream[row] = load(state, (row, 0))
+
+
+@inline
+def suspend(stream: Stream, state: np.ndarray) -> None:
+    for row in range(4):
+        store(state, (row, 0), stream[row])
+
+
+@inline
+def draw(stream: Stream) -> Ints:
+    """32 random bits in each lane."""
+    a, b, c, counter = stream[0], stream[1], stream[2], stream[3]
+    word = a + b + counter
+    stream[0] = b ^ (b >> 9)
+    stream[1] = c + (c << 3)
+    stream[2] = ((c << 21) | (c >> 11)) + word
+    stream[3] = counter + 1
+    return word
+
+
+@inline
+def below(stream: Stream, limit: int | Ints) -> Ints:
+    """Uniform whole numbers from 0 to `limit` - 1."""
+    return high_product(draw(stream), limit)
+
+
+@inline
+def chance(stream: Stream, probability: float | Floats) -> Mask:
+    return to_floats(draw(stream) >> 1) < probability * 2.0**31
+
+
+@inline
+def scramble(word: Ints) -> Ints:
+    """A hash whose high bits look random, with the constants of Wellons' lowbias32."""
+    word = (word ^ (word >> 16)) * 0x7FEB352D
+    return (word ^ (word >> 15)) * 0x846CA68B

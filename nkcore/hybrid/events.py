@@ -1,0 +1,148 @@
+"""The event loop: the one piece of logic behind every schedule, setting and kind of landscape."""
+
+import numpy as np
+
+from nkcore.compiled.jit import inline, lean_kernel
+from nkcore.compiled.lanes import (
+    WIDTH,
+    floats,
+    four_registers,
+    ints,
+    largest,
+    load,
+    maximum,
+    store,
+    total,
+    where,
+)
+from nkcore.compiled.streams import Stream, resume, seed_state, suspend
+from nkcore.hybrid.learning import learn
+from nkcore.hybrid.measures import diversity, measure_updates, remember
+from nkcore.hybrid.reproduction import reproduce
+from nkcore.hybrid.state import BEST, DIVERSITY, INNATE, MEAN, Condition, Conditions, Log, Population, Scratch
+from nkcore.landscapes.surface import (
+    ABSENT,
+    Surface,
+    Walkers,
+    before,
+    draw_genotypes,
+    fitness,
+    fitness_of,
+    genome_of,
+    score,
+)
+
+
+@inline
+def _found(surface: Surface, condition: Condition, population: Population, stream: Stream) -> None:
+    for first in range(0, condition.founders, WIDTH):
+        draw_genotypes(surface, population.genotypes, first, stream)
+        store(population.steps, first, 0)
+        for word in range(genome_of(surface).words):
+            store(population.phenotypes, (word, first), load(population.genotypes, (word, first)))
+    for move in range(len(population.deck)):
+        population.deck[move] = move
+
+
+@inline
+def _best_and_mean(surface: Surface, keys: np.ndarray, size: int) -> tuple[int, float, float]:
+    """The highest key, its fitness, and the mean fitness."""
+    top, fitnesses = ints(ABSENT), floats(0.0)
+    for first in range(0, size, WIDTH):
+        top, fitnesses = maximum(top, load(keys, first)), fitnesses + fitness(surface, load(keys, first))
+    best = fitness_of(surface, largest(top))
+    return largest(top), best, min(best, total(fitnesses) / size)
+
+
+@inline
+def _take_stock(surface: Surface, condition: Condition, population: Population, scratch: Scratch) -> float:
+    """Score the population on a landscape that is new to it. With measures on, return its innate fitness."""
+    innate = 0.0
+    for phenotypes in range(1 - condition.measures, 2):
+        walkers = Walkers(
+            population.phenotypes if phenotypes else population.genotypes, scratch.keys, scratch.memo
+        )
+        for first in range(0, condition.founders, WIDTH):
+            store(
+                scratch.keys,
+                first,
+                where(before(condition.founders, first), score(surface, walkers, first), ABSENT),
+            )
+        if not phenotypes:
+            innate = _best_and_mean(surface, scratch.keys, condition.founders)[2]
+    return innate
+
+
+@inline
+def _keep_records(surface: Surface, walkers: Walkers, top: int, best: float, log: Log, run: int) -> None:
+    outcome = log.outcomes[run]
+    if best > outcome.best_ever:
+        outcome.best_ever, holder = best, 0
+        while walkers.keys[holder] != top:
+            holder += 1
+        for word in range(genome_of(surface).words):
+            log.solutions[run, word] = walkers.genes[word, holder]
+    if top == surface.scale.top and not outcome.evaluations_to_target:
+        outcome.evaluations_to_target = outcome.spent
+
+
+@lean_kernel
+def advance(
+    surface: Surface,
+    conditions: Conditions,
+    populations: Population,
+    scratch: Scratch,
+    log: Log,
+    span: tuple[int, int, int],
+) -> None:
+    """Take one run of each condition through some events. `span` is (seed, first event, end)."""
+    seed, start, stop = span
+    stream = four_registers()
+    for run in range(len(conditions.records)):
+        condition, outcome, slot = conditions.records[run], log.outcomes[run], run % len(populations.stream)
+        if start >= condition.events:
+            continue
+        population = Population(
+            populations.genotypes[slot],
+            populations.phenotypes[slot],
+            populations.steps[slot],
+            populations.deck[slot],
+            populations.stream[slot],
+        )
+        if not start:
+            seed_state(population.stream, seed)
+        resume(stream, population.stream)
+        if not start:
+            _found(surface, condition, population, stream)
+            outcome.best_ever, outcome.evaluations_to_target, outcome.spent = -np.inf, 0, condition.founders
+        walkers, size = Walkers(population.phenotypes, scratch.keys, scratch.memo), condition.founders
+        innate = _take_stock(surface, condition, population, scratch)
+        top, best, mean = _best_and_mean(surface, scratch.keys, size)
+        if not start:
+            _keep_records(surface, walkers, top, best, log, run)
+        variety = diversity(surface, population.genotypes, size) if condition.measures else 0.0
+        age, restless = start % (condition.lifetime + 1), True
+
+        for event in range(start, min(stop, condition.events)):
+            row, left = log.trace[condition.trace_start + event], condition.budget - outcome.spent
+            born = age == condition.lifetime and left > 0
+            allowance = min(left, size - condition.elite if born else size * condition.examined)
+            outcome.spent += allowance
+            if condition.measures:
+                remember(population, scratch, size)
+            if born:
+                reproduce(surface, condition, population, scratch, (allowance, conditions.hit_odds), stream)
+                age, restless, size = 0, True, condition.elite + allowance
+            else:
+                age += 1
+                restless = restless and learn(surface, condition, population, scratch, allowance, stream)
+            if restless:
+                top, best, mean = _best_and_mean(surface, scratch.keys, size)
+            _keep_records(surface, walkers, top, best, log, run)
+            row[BEST], row[MEAN] = best, mean
+            if condition.measures:
+                if born:
+                    innate, variety = mean, diversity(surface, population.genotypes, size)
+                row[INNATE], row[DIVERSITY] = innate, variety
+                measure_updates(surface, condition, population, scratch, born, row)
+        suspend(stream, population.stream)

@@ -1,0 +1,170 @@
+"""A reproduction event: the elite pass on unchanged, and crossover and mutation fill the other places."""
+
+import numpy as np
+
+from nkcore.compiled.jit import inline
+from nkcore.compiled.lanes import (
+    WIDTH,
+    Ints,
+    bits,
+    gather,
+    ints,
+    lane,
+    load,
+    maximum,
+    minimum,
+    ones,
+    store,
+    total,
+    where,
+)
+from nkcore.compiled.streams import Stream, below, chance, draw
+from nkcore.hybrid.selection import draw_parents, rank
+from nkcore.hybrid.state import SPOTS, TWO_POINT, UNIFORM, Condition, Population, Scratch
+from nkcore.landscapes.surface import (
+    ABSENT,
+    Genome,
+    Surface,
+    Walkers,
+    before,
+    genome_of,
+    lowest_bits,
+    mutate,
+    score,
+)
+
+_HITS_AT_ONCE = 512
+
+
+@inline
+def _fill_pool(
+    words: int, condition: Condition, population: Population, scratch: Scratch, stream: Stream
+) -> None:
+    """List what each individual passes on, by rank."""
+    passed = population.phenotypes if condition.lamarckian == 1 else population.genotypes
+    if 0 < condition.lamarckian < 1:
+        for first in range(0, condition.size, WIDTH):
+            learned = chance(stream, condition.lamarckian)
+            for word in range(words):
+                at = (word, first)
+                store(passed, at, where(learned, load(population.phenotypes, at), load(passed, at)))
+    for word in range(words):
+        for individual in range(condition.size):
+            scratch.pool[word, np.uint32(scratch.ranks[individual])] = passed[word, individual]
+
+
+@inline
+def _one_in(count: int, stream: Stream) -> Ints:
+    """Bits that are each 1 with probability 1 / count: random digits are compared with that fraction's."""
+    if count == 2:
+        return draw(stream)
+    chosen, undecided, remainder = ints(0), ints(-1), 1
+    while remainder and bits(undecided != 0):
+        digits, remainder = draw(stream), 2 * remainder
+        if remainder >= count:
+            chosen, remainder = chosen | (undecided & (digits ^ -1)), remainder - count
+        undecided &= digits
+    return chosen
+
+
+@inline
+def _from_cut(genome: Genome, cut: Ints, word: int) -> Ints:
+    """The bits of this word that belong to sites from `cut` on."""
+    skipped = (cut << genome.shift) - 32 * word
+    return where(skipped < 32, ints(-1) << minimum(maximum(skipped, 0), 31), 0)
+
+
+@inline
+def _cross(
+    genome: Genome, condition: Condition, children: np.ndarray, first: int, scratch: Scratch, stream: Stream
+) -> None:
+    parents = draw_parents(condition, scratch, stream)
+    store(scratch.parents, first, parents)
+    for word in range(genome.words):
+        store(children, (word, first), gather(scratch.pool[word], parents))
+    # The jth parent takes each site with probability 1/j, which leaves all parents equal shares.
+    for count in range(2, condition.parents + 1):
+        parents, cut, second_cut = draw_parents(condition, scratch, stream), ints(0), ints(32 * genome.words)
+        if condition.crossover != UNIFORM:
+            cut = below(stream, genome.sites - 1) + 1
+            if condition.crossover == TWO_POINT:
+                second_cut = below(stream, genome.sites - 2) + 1
+                second_cut += ones(second_cut >= cut)
+        for word in range(genome.words):
+            if condition.crossover == UNIFORM:
+                taken = (_one_in(count, stream) & lowest_bits(genome)) * ((1 << (1 << genome.shift)) - 1)
+            else:
+                taken = _from_cut(genome, cut, word) ^ _from_cut(genome, second_cut, word)
+            child = load(children, (word, first))
+            store(children, (word, first), child ^ ((child ^ gather(scratch.pool[word], parents)) & taken))
+
+
+@inline
+def _mark_mutations(
+    genome: Genome, condition: Condition, odds: np.ndarray, scratch: Scratch, stream: Stream
+) -> None:
+    """Scatter a Poisson number of hits over the children's sites. Each site is then hit or not
+    independently, at a cost that follows the number of mutations, not of sites."""
+    masks, spots, room = scratch.masks, scratch.work[SPOTS], scratch.masks.shape[1]
+    for word in range(genome.words):
+        every_site = lowest_bits(genome) >> max(0, 32 * (word + 1) - (genome.sites << genome.shift))
+        for first in range(0, room, WIDTH):
+            store(masks, (word, first), every_site * condition.mutate_all)
+    luck, exceeded = lane(draw(stream) >> 1, 0), ints(0)
+    for at in range(condition.odds_start, condition.odds_stop, WIDTH):
+        exceeded += ones(load(odds, at) > luck)
+    hits = condition.least_hits + total(exceeded)
+    while hits > 0:
+        batch = min(hits, _HITS_AT_ONCE)
+        for at in range(0, batch, WIDTH):
+            store(spots, at, below(stream, condition.size - condition.elite) + condition.elite)
+            store(spots, _HITS_AT_ONCE + at, below(stream, genome.sites) << genome.shift)
+        for at in range(batch):
+            bit = np.uint32(spots[_HITS_AT_ONCE + at])
+            word = np.int64(bit >> 5) if genome.words > 1 else 0
+            masks[word, np.uint32(spots[at])] |= 1 << (bit & 31)
+        hits -= batch
+
+
+@inline
+def _score_newborn(surface: Surface, population: Population, scratch: Scratch, first: int, size: int) -> None:
+    genome, real = genome_of(surface), before(size, first)
+    newborn = Walkers(population.genotypes, scratch.keys, scratch.memo)
+    while True:
+        keys = score(surface, newborn, first)
+        lost = real & (keys == ABSENT)
+        if not (genome.gaps and bits(lost)):
+            break
+        # A child that lands on an unmeasured genotype is replaced by a copy of its first parent.
+        for word in range(genome.words):
+            parent = gather(scratch.pool[word], load(scratch.parents, first))
+            store(newborn.genes, (word, first), where(lost, parent, load(newborn.genes, (word, first))))
+    store(scratch.keys, first, where(real, keys, ABSENT))
+    store(population.steps, first, 0)
+    for word in range(genome.words):
+        store(population.phenotypes, (word, first), load(population.genotypes, (word, first)))
+
+
+@inline
+def reproduce(
+    surface: Surface,
+    condition: Condition,
+    population: Population,
+    scratch: Scratch,
+    births: tuple[int, np.ndarray],
+    stream: Stream,
+) -> None:
+    """Replace the population. `births` is how many children the budget allows, and the hit odds."""
+    genome, children = genome_of(surface), population.genotypes
+    _mark_mutations(genome, condition, births[1], scratch, stream)
+    rank(surface, condition, population, scratch)
+    _fill_pool(genome.words, condition, population, scratch, stream)
+    for word in range(genome.words):
+        for first in range(0, condition.elite, WIDTH):
+            store(children, (word, first), load(scratch.pool, (word, first)))
+    for first in range(condition.elite, condition.size, WIDTH):
+        _cross(genome, condition, children, first, scratch, stream)
+        mutate(surface, children, scratch.masks, first, stream)
+    size = condition.elite + births[0]
+    for first in range(0, condition.size, WIDTH):
+        _score_newborn(surface, population, scratch, first, size)

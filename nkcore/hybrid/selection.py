@@ -1,0 +1,137 @@
+"""Ranking a population, and drawing parents by rank."""
+
+import numpy as np
+
+from nkcore.compiled.jit import inline
+from nkcore.compiled.lanes import (
+    WIDTH,
+    Ints,
+    floats,
+    gather,
+    high_product,
+    ints,
+    lane_numbers,
+    largest,
+    load,
+    maximum,
+    minimum,
+    ones,
+    store,
+    to_floats,
+    truncate,
+    where,
+)
+from nkcore.compiled.streams import Stream, below, draw
+from nkcore.hybrid.state import COUNTS, MERIT_KEYS, ORDER, OTHER_ORDER, WHEEL, Condition, Population, Scratch
+from nkcore.landscapes.surface import ABSENT, Surface, before, fitness
+
+_COUNTED = 256  # where comparing all pairs costs as much as a radix sort
+
+
+@inline
+def _rank_by_counting(keys: np.ndarray, size: int, ranks: np.ndarray) -> None:
+    """An individual's rank is how many beat it. The earlier of two equals wins."""
+    for first in range(0, size, WIDTH):
+        own = load(keys, first)
+        rank = other_half = ints(0)
+        for start in range(0, first, WIDTH):
+            for offset in range(0, WIDTH, 2):
+                rank += ones(own - 1 < keys[np.uint64(start + offset)])
+                other_half += ones(own - 1 < keys[np.uint64(start + offset + 1)])
+        for offset in range(WIDTH):
+            rank += ones(own - ones(lane_numbers() > offset) < keys[np.uint64(first + offset)])
+        for start in range(first + WIDTH, size, WIDTH):
+            for offset in range(0, WIDTH, 2):
+                rank += ones(own < keys[np.uint64(start + offset)])
+                other_half += ones(own < keys[np.uint64(start + offset + 1)])
+        store(ranks, first, rank + other_half)
+
+
+@inline
+def _rank_by_radix(keys: np.ndarray, size: int, ranks: np.ndarray, work: np.ndarray) -> None:
+    order, other, counts = work[ORDER], work[OTHER_ORDER], work[COUNTS]
+    for first in range(0, 1024, WIDTH):
+        store(counts, first, 0)
+    for individual in range(size):
+        order[individual] = individual
+        for digit in range(4):
+            counts[256 * digit + (~keys[individual] >> 8 * digit & 255)] += 1
+    for digit in range(4):
+        start = 0
+        for at in range(256 * digit, 256 * digit + 256):
+            counts[at], start = start, start + counts[at]
+        for place in range(size):
+            individual = np.uint32(order[place])
+            at = 256 * digit + (~keys[individual] >> 8 * digit & 255)
+            other[np.uint32(counts[at])] = individual
+            counts[at] += 1
+        order, other = other, order
+    for place in range(size):
+        ranks[np.uint32(order[place])] = place
+
+
+@inline
+def _weigh(
+    surface: Surface, condition: Condition, population: Population, scratch: Scratch
+) -> tuple[float, float]:
+    """Fill `scratch.merits` with fitness less the cost of learning, and return the extremes."""
+    lowest, highest = floats(np.inf), floats(-np.inf)
+    for first in range(0, condition.size, WIDTH):
+        cost, real = (
+            to_floats(load(population.steps, first)) * condition.learning_cost,
+            before(condition.size, first),
+        )
+        merit = fitness(surface, load(scratch.keys, first)) - cost
+        store(scratch.merits, first, merit)
+        lowest, highest = (
+            minimum(lowest, where(real, merit, np.inf)),
+            maximum(highest, where(real, merit, -np.inf)),
+        )
+    return -largest(0.0 - lowest), largest(highest)
+
+
+@inline
+def _build_wheel(size: int, scratch: Scratch, floor: float, highest: float) -> None:
+    wheel, weights = scratch.work[WHEEL], 0.0
+    for individual in range(size):
+        weights += scratch.merits[individual] - floor
+    for individual in range(size):
+        share = (scratch.merits[individual] - floor) / weights if highest > floor else 1 / size
+        wheel[scratch.ranks[individual]] = share * (2**31 - 2**10)
+    for place in range(1, size):
+        wheel[place] += wheel[place - 1]
+
+
+@inline
+def rank(surface: Surface, condition: Condition, population: Population, scratch: Scratch) -> None:
+    """Fill `scratch.ranks`, with 0 for the best, and prepare for `draw_parents`."""
+    size, keys, lowest, highest = condition.size, scratch.keys, 0.0, 0.0
+    if condition.learning_cost or condition.proportional:
+        lowest, highest = _weigh(surface, condition, population, scratch)
+    if condition.learning_cost and highest > lowest:
+        keys = scratch.work[MERIT_KEYS]
+        for first in range(0, size, WIDTH):
+            place = (load(scratch.merits, first) - lowest) / (highest - lowest) * (2.0**31 - 1)
+            store(keys, first, truncate(where(before(size, first), place, float(ABSENT))))
+    if size <= _COUNTED:
+        _rank_by_counting(keys, size, scratch.ranks)
+    else:
+        _rank_by_radix(keys, size, scratch.ranks, scratch.work)
+    if condition.proportional:
+        _build_wheel(size, scratch, min(lowest, 0.0), highest)
+
+
+@inline
+def draw_parents(condition: Condition, scratch: Scratch, stream: Stream) -> Ints:
+    """The ranks of eight independent parents."""
+    if condition.proportional:
+        wheel, found, span = scratch.work[WHEEL], ints(0), condition.size
+        spin = below(stream, wheel[span - 1])
+        while span > 1:
+            found += where(gather(wheel, found + (span // 2 - 1)) <= spin, span // 2, 0)
+            span -= span // 2
+        return found
+    winners = draw(stream)
+    for _ in range(condition.contestants - 1):
+        winners = minimum(winners, draw(stream))
+    return high_product(winners + 2**31, condition.breeders)

@@ -1,0 +1,126 @@
+"""The neighbours of a table's genotypes, from best to worst.
+
+The best of m random neighbours is the jth best of all n, for a j that is easily drawn. So learning
+needs one look-up, not m, where `Table.steepest` (the best) or `Table.ladder` (all, in order) has
+been built. Where building would not pay, those are empty and the same answer is worked out afresh.
+
+A neighbour is one number, which sorts by key and then by lowest locus.
+"""
+
+from functools import cache
+from math import comb
+
+import numpy as np
+
+from nkcore.compiled.jit import inline, lean_kernel
+from nkcore.compiled.lanes import (
+    WIDTH,
+    Ints,
+    gather,
+    ints,
+    lane_numbers,
+    load,
+    maximum,
+    minimum,
+    ones,
+    store,
+    swap_1,
+    swap_2,
+    swap_4,
+)
+from nkcore.compiled.streams import Stream, draw
+from nkcore.landscapes.table import Table
+
+
+@cache
+def sorting_network(n: int) -> np.ndarray:
+    """Batcher's merge exchange (Knuth, TAOCP 5.2.2 M), as pairs of offsets to sets of lanes."""
+    pairs = []
+    top = 1 << max(0, (n - 1).bit_length() - 1)
+    p = top
+    while p:
+        q, r, d = top, 0, p
+        while d:
+            pairs += [(i, i + d) for i in range(n - d) if i & p == r]
+            d, q, r = q - p, q // 2, p
+        p //= 2
+    return WIDTH * np.array(pairs, np.uint32).reshape(-1, 2)
+
+
+@cache
+def rank_odds(n: int) -> np.ndarray:
+    """[m, j]: the chance, out of 2**31, that m random neighbours include none of the j + 1 best."""
+    odds = [[(comb(n - 1 - j, m) << 31) // comb(n, m) if m else 0 for j in range(n)] for m in range(n + 1)]
+    return np.array(odds, np.int32)
+
+
+@inline
+def pack(keys: Ints, locus: int) -> Ints:
+    return (keys << 5) | (31 - locus)
+
+
+@inline
+def unpack(neighbours: Ints) -> tuple[Ints, Ints]:
+    """Loci and keys."""
+    return 31 - (neighbours & 31), neighbours >> 5
+
+
+@inline
+def keys_across(keys: np.ndarray, first: int, locus: int) -> Ints:
+    """The keys of the eight consecutive genotypes from `first`, with a locus flipped."""
+    if locus >= 3:
+        return load(keys, first ^ (1 << locus))
+    own = load(keys, first)
+    return swap_1(own) if locus == 0 else swap_2(own) if locus == 1 else swap_4(own)
+
+
+@inline
+def _sort(network: np.ndarray, rungs: np.ndarray, start: int) -> None:
+    for pair in range(len(network)):
+        upper, lower = start + network[pair, 0], start + network[pair, 1]
+        a, b = load(rungs, upper), load(rungs, lower)
+        store(rungs, upper, maximum(a, b))
+        store(rungs, lower, minimum(a, b))
+
+
+@lean_kernel
+def build_steepest(n: int, keys: np.ndarray, steepest: np.ndarray) -> None:
+    for first in range(0, len(keys), WIDTH):
+        best = ints(0)
+        for locus in range(min(n, 3)):
+            best = maximum(best, pack(keys_across(keys, first, locus), locus))
+        for locus in range(3, n):
+            best = maximum(best, pack(keys_across(keys, first, locus), locus))
+        store(steepest, first, best)
+
+
+@lean_kernel
+def build_ladder(n: int, keys: np.ndarray, network: np.ndarray, ladder: np.ndarray) -> None:
+    for first in range(0, len(keys), WIDTH):
+        for locus in range(n):
+            store(ladder, first * n + locus * WIDTH, pack(keys_across(keys, first, locus), locus))
+        _sort(network, ladder, first * n)
+
+
+@inline
+def best_neighbour(table: Table, genotypes: Ints) -> Ints:
+    if len(table.steepest):
+        return gather(table.steepest, genotypes)
+    best = ints(0)
+    for locus in range(table.n):
+        best = maximum(best, pack(gather(table.keys, genotypes ^ (1 << locus)), locus))
+    return best
+
+
+@inline
+def best_of_some(table: Table, genotypes: Ints, examined: int, rungs: np.ndarray, stream: Stream) -> Ints:
+    """The best of `examined` distinct random neighbours. `rungs` is scratch for n sets of lanes."""
+    luck, rank = draw(stream) >> 1, ints(0)
+    for j in range(table.n - examined):
+        rank += ones(luck < table.rank_odds[examined, j])
+    if len(table.ladder):
+        return gather(table.ladder, (genotypes & -WIDTH) * table.n + rank * WIDTH + (genotypes & 7))
+    for locus in range(table.n):
+        store(rungs, locus * WIDTH, pack(gather(table.keys, genotypes ^ (1 << locus)), locus))
+    _sort(table.network, rungs, 0)
+    return gather(rungs, rank * WIDTH + lane_numbers())

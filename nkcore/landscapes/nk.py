@@ -1,0 +1,161 @@
+"""NK landscapes (Kauffman and Levin 1987), with NKp (Barnett 1998) and NKq (Newman and Engelhardt 1998)."""
+
+import math
+
+import numpy as np
+
+from nkcore.compiled.lanes import WIDTH, aligned
+from nkcore.compiled.streams import STATE
+from nkcore.landscapes import neighbours, table, wide
+from nkcore.landscapes.extremes import best_in_blocks, best_on_ring
+from nkcore.landscapes.landscape import Landscape
+from nkcore.landscapes.seeds import replicate_seeds
+from nkcore.landscapes.settings import NKSettings
+from nkcore.landscapes.statistics import Statistics, correlation, table_statistics
+from nkcore.landscapes.surface import UNKNOWN, Scale
+from nkcore.landscapes.terms import Terms, contributions, draw_terms, levels_for, part_tables, redraw_terms
+
+SAMPLE = 512  # genotypes behind the correlations of a landscape too large to enumerate
+_NOTHING = np.empty(0, np.int32)
+
+
+def _loci(settings: NKSettings) -> np.ndarray:
+    """Whom each locus depends on. Random neighbourhoods overwrite all but the first column."""
+    own, offsets = np.arange(settings.n)[:, None], np.arange(settings.k + 1)
+    if settings.matrix:
+        rows = [
+            [i] + [j for j, cell in enumerate(row) if cell == "1" and j != i]
+            for i, row in enumerate(settings.matrix)
+        ]
+        return np.array([row + [-1] * (len(offsets) - len(row)) for row in rows], np.int32)
+    ring = len(offsets) if settings.neighbourhood == "block" else settings.n
+    return (own - own % ring + (own + offsets) % ring).astype(np.int32)
+
+
+class NKLandscape(Landscape):
+    """One landscape at a time: `draw` reuses the memory for the next."""
+
+    settings: NKSettings
+
+    def __init__(self, settings: NKSettings) -> None:
+        self.settings, n, loci = settings, settings.n, _loci(settings)
+        self.alphabets, self.variable_sites = ["01"] * n, np.arange(n)
+        self.terms = Terms(
+            loci, np.zeros_like(loci), np.zeros(n, np.int32), levels_for(n, settings.p, settings.q)
+        )
+        self._scratch = np.zeros(STATE, np.int32), np.zeros(n, np.int32)
+
+    def draw(self, seed: int, extremes: tuple[int, int] | None = None) -> None:
+        self.seed = seed
+        draw_terms(self.terms, seed, self.settings.neighbourhood == "random", *self._scratch)
+        self._build(extremes)
+
+    def change(self, epoch: int) -> None:
+        seed = int(replicate_seeds(self.seed, "change", None, range(epoch, epoch + 1))[0])
+        redraw_terms(self.terms, seed, self.settings.changed_loci, *self._scratch)
+        self._build(None)
+
+    def contributions(self, genotype: str) -> np.ndarray:
+        """What each locus adds to raw fitness, from 0 to 1. Raw fitness is their mean."""
+        alleles, terms = np.array(self._parse(genotype), np.int32), self.terms
+        codes = terms.salts ^ np.bitwise_xor.reduce(alleles[terms.loci] * terms.codes, axis=1)
+        levels = np.resize(codes, len(codes) + -len(codes) % WIDTH)
+        contributions(levels, terms.levels)
+        return levels[: len(codes)] / (terms.levels.count - 1)
+
+    def texts(self, alleles: np.ndarray) -> np.ndarray:
+        return (alleles.astype(np.uint8) + np.uint8(ord("0"))).view(f"S{self.settings.n}").ravel()
+
+    def _build(self, extremes: tuple[int, int] | None) -> None:
+        raise NotImplementedError
+
+    def _scale(self, extremes: tuple[int, int] | None) -> Scale:
+        self.extremes = extremes
+        low, high = 0, self.settings.n * (self.terms.levels.count - 1)
+        if extremes and self.settings.normalise:
+            low, high = min(extremes[0], extremes[1] - 1), extremes[1]  # a flat landscape is all optimum
+        factor = 1 / (high - low)
+        if factor * (high - low) < 1:
+            factor = math.nextafter(factor, 2)  # the optimum must score exactly 1
+        return Scale(low, factor, self.settings.exponent, extremes[1] if extremes else UNKNOWN)
+
+    def _optimum_fitness(self, optimum: str | None) -> float | None:
+        return None if optimum is None else 1.0 if self.settings.normalise else self.fitness(optimum)
+
+
+class TabulatedNK(NKLandscape):
+    def __init__(self, settings: NKSettings) -> None:
+        super().__init__(settings)
+        self._keys, self._rows = aligned(max(WIDTH, 1 << settings.n)), aligned(table.SCRATCH)
+        self._spare = aligned(len(self._keys))
+        self._steepest = self._ladder = _NOTHING
+
+    def expect(self, steepest: float, partial: float) -> None:
+        n, size = self.settings.n, len(self._keys)
+        self._steepest = self._spare if steepest + partial / 8 > size / 10 else _NOTHING
+        self._ladder = aligned(size * n) if partial > size / 2 and n <= 20 else _NOTHING
+
+    def statistics(self) -> Statistics:
+        n, spare = self.settings.n, self._spare if self._steepest is _NOTHING else self._spare.copy()
+        neighbours.build_steepest(n, self._keys, spare)
+        found = table_statistics(n, self._keys, spare, self.surface.scale.top)
+        return found._replace(optimum_fitness=self._optimum_fitness(found.optimum))
+
+    def _build(self, extremes: tuple[int, int] | None) -> None:
+        n, network = self.settings.n, neighbours.sorting_network(self.settings.n)
+        scale = self._scale(table.tabulate(self.terms, self._keys, self._rows))
+        if len(self._steepest):
+            neighbours.build_steepest(n, self._keys, self._steepest)
+        if len(self._ladder):
+            neighbours.build_ladder(n, self._keys, network, self._ladder)
+        self.surface = table.Table(
+            n, self._keys, self._steepest, self._ladder, network, neighbours.rank_odds(n), scale
+        )
+
+
+class WideNK(NKLandscape):
+    def __init__(self, settings: NKSettings) -> None:
+        super().__init__(settings)
+        self.memo_size, self._masks = settings.n, aligned((settings.n + 1) * WIDTH)
+
+    def statistics(self) -> Statistics:
+        n, rng = self.settings.n, np.random.default_rng(self.seed)
+        if self.extremes and self._optimum is None:
+            self._find_extremes()
+        sample = np.unpackbits(rng.integers(0, 256, (SAMPLE, n // 8 + 1), np.uint8), axis=1, count=n)
+        flipped = sample.copy()
+        flipped[np.arange(SAMPLE), rng.permutation(max(n, SAMPLE))[:SAMPLE] % n] ^= 1
+        keys = self.place(np.vstack([sample, flipped]))[0].keys[: 2 * SAMPLE].astype(float).reshape(2, -1)
+        optimum = distance_correlation = None
+        if self._optimum is not None:
+            optimum = self.texts(self._optimum[None])[0].decode()
+            distance_correlation = correlation(keys[0], np.count_nonzero(sample != self._optimum, axis=1))
+        fitness = self._optimum_fitness(optimum)
+        return Statistics(
+            1 << n if n < 63 else None,
+            optimum,
+            fitness,
+            None,
+            None,
+            correlation(*keys),
+            distance_correlation,
+            True,
+        )
+
+    def _build(self, extremes: tuple[int, int] | None) -> None:
+        n, loci = self.settings.n, self.terms.loci
+        dependents, changes = np.zeros((2, np.bincount(loci[loci >= 0]).max(), n), np.int32)
+        fan_out = np.zeros(n, np.int32)
+        wide.index_dependents(self.terms, dependents, changes, fan_out)
+        self._optimum: np.ndarray | None = None
+        if self.settings.normalise and not extremes:
+            extremes = self._find_extremes()
+        self.surface = wide.Wide(
+            n, self.terms, dependents, changes, fan_out, self._masks, self._scale(extremes)
+        )
+
+    def _find_extremes(self) -> tuple[int, int]:
+        best = best_in_blocks if self.settings.neighbourhood == "block" else best_on_ring
+        parts, ceiling = part_tables(self.terms), self.terms.levels.count - 1
+        high, self._optimum = best(parts)
+        return self.settings.n * ceiling - best(ceiling - parts)[0], high

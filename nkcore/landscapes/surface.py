@@ -1,0 +1,141 @@
+"""What kernels can ask of any landscape.
+
+A surface is a landscape's compiled form: a named tuple with its own versions of the functions
+below. Kernels compare genotypes by key, a whole number that orders them as fitness does, and
+turn keys into fitness only to record them. An unmeasured genotype has the key `ABSENT`.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nkcore.compiled.dispatch import polymorphic
+from nkcore.compiled.elementary import power
+from nkcore.compiled.jit import inline, lean_kernel
+from nkcore.compiled.lanes import (
+    WIDTH,
+    Floats,
+    Ints,
+    Mask,
+    ints,
+    lane,
+    lane_numbers,
+    load,
+    maximum,
+    minimum,
+    store,
+    to_floats,
+)
+from nkcore.compiled.streams import Stream, draw
+
+ABSENT = -1
+UNKNOWN = -2  # the top key of a landscape whose optimum nobody knows
+Surface = Any
+
+
+class Genome(NamedTuple):
+    """How genotypes are packed into 32-bit words."""
+
+    sites: int
+    words: int
+    shift: int  # a site takes 2**shift bits
+    moves: int  # ways to change one site
+    gaps: bool  # whether some genotypes are unmeasured
+
+
+class Scale(NamedTuple):
+    """Fitness is ((key - low) * factor) ** exponent."""
+
+    low: int
+    factor: float
+    exponent: float
+    top: int
+
+
+class Walkers(NamedTuple):
+    """Genotypes that stand on a surface."""
+
+    genes: np.ndarray  # [word, individual]
+    keys: np.ndarray
+    memo: np.ndarray  # what `score` leaves for `probe`, so that a one-site change is cheap
+
+
+@polymorphic
+def genome_of(surface: Surface) -> Genome:
+    return Genome(surface.n, (surface.n + 31) >> 5, 0, surface.n, False)
+
+
+@polymorphic
+def alleles_at(surface: Surface, site: int) -> int:
+    return 2
+
+
+@polymorphic
+def score(surface: Surface, walkers: Walkers, first: int) -> Ints:
+    """The keys of the eight walkers from `first`, a multiple of eight."""
+    raise NotImplementedError
+
+
+@polymorphic
+def probe(surface: Surface, walkers: Walkers, first: int, moves: Ints | int) -> Ints:
+    """The keys that scored walkers would have after these moves, or all after the same one."""
+    raise NotImplementedError
+
+
+@polymorphic
+def step(surface: Surface, walkers: Walkers, first: int, moves: Ints, moving: Mask) -> None:
+    """Make the moves. The caller stores the keys."""
+    raise NotImplementedError
+
+
+@polymorphic
+def fitness(surface: Surface, keys: Ints) -> Floats:
+    """The fitness of each key, and 0 for `ABSENT`."""
+    scale = surface.scale
+    return power(minimum(to_floats(maximum(keys - scale.low, 0)) * scale.factor, 1.0), scale.exponent)
+
+
+@polymorphic
+def draw_genotypes(surface: Surface, genes: np.ndarray, first: int, stream: Stream) -> None:
+    """Eight genotypes, uniformly at random."""
+    genome = genome_of(surface)
+    for word in range(genome.words):
+        store(genes, (word, first), draw(stream) >> max(0, 32 * (word + 1) - genome.sites))
+
+
+@polymorphic
+def mutate(surface: Surface, genes: np.ndarray, sites: np.ndarray, first: int, stream: Stream) -> None:
+    """Give another allele to each site whose lowest bit is set in `sites`."""
+    for word in range(genome_of(surface).words):
+        store(genes, (word, first), load(genes, (word, first)) ^ load(sites, (word, first)))
+
+
+@inline
+def allele(genome: Genome, genes: np.ndarray, site: int, first: int) -> Ints:
+    bit = site << genome.shift
+    return (load(genes, (bit >> 5, first)) >> (bit & 31)) & ((1 << (1 << genome.shift)) - 1)
+
+
+@inline
+def lowest_bits(genome: Genome) -> int:
+    """A word with the lowest bit of every site set."""
+    return 0xFFFFFFFF // ((1 << (1 << genome.shift)) - 1)
+
+
+@inline
+def before(end: int, first: int) -> Mask:
+    """Which of the eight places from `first` come before `end`."""
+    return lane_numbers() < end - first
+
+
+@inline
+def fitness_of(surface: Surface, key: int) -> float:
+    return lane(fitness(surface, ints(key)), 0)
+
+
+@lean_kernel
+def score_all(surface: Surface, walkers: Walkers, count: int, values: np.ndarray) -> None:
+    for first in range(0, count, WIDTH):
+        keys = score(surface, walkers, first)
+        store(walkers.keys, first, keys)
+        store(values, first, fitness(surface, keys))

@@ -1,0 +1,18 @@
+"""What one condition yields over some replicates, whatever the method."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Columns go by their names in the database. NaN, or no column, stands for null."""
+
+    replicates: range
+    runs: dict[str, np.ndarray]  # [replicate]
+    evaluations: np.ndarray  # [step]
+    means: dict[str, np.ndarray]  # [step], over replicates
+    spreads: dict[str, np.ndarray]  # [step]: sums of squared deviations from those means
+    traces: dict[str, np.ndarray] = field(default_factory=dict)  # [replicate, step]
+    rules: list[dict[str, object]] = field(default_factory=list)
