@@ -1,6 +1,6 @@
 """The methods by name: their settings, which load at once, and their strategies, which load on use."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +26,7 @@ class _Methods(Mapping[str, type[OptimizerSettings]]):
     def __getitem__(self, kind: str) -> type[OptimizerSettings]:
         return resolve_name(f"nkcore.lem.{_HOMES[kind][0]}")
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[str]:
         return iter(_HOMES)
 
     def __len__(self) -> int:
@@ -36,11 +36,15 @@ class _Methods(Mapping[str, type[OptimizerSettings]]):
 METHODS = _Methods()
 
 
-def method_settings(method: str, values: Mapping[str, Any]) -> OptimizerSettings:
-    """The checked settings of the method with this name."""
+def method_settings(method: str, values: Mapping[str, Any], also: Iterable[str] = ()) -> OptimizerSettings:
+    """The checked settings of the method with this name. `also` names the caller's other arguments."""
     kind = str(method).strip().lower()
     if kind not in _HOMES:
         raise SettingError("method", unknown(f"method {method!r:.80}", method, METHODS))
+    known = [key for key in METHODS[kind].model_fields if key != "kind"]
+    for key in values:
+        if key not in known:
+            raise SettingError(key, unknown(f"setting of {kind}", key, [*known, *also]))
     return METHODS[kind].parse({"kind": kind, **values})
 
 

@@ -138,6 +138,6 @@ class Tally:
 
 
 def not_finite(value: float, maximize: bool) -> Failure:
-    """An infinitely bad value is a common way to say infeasible. NaN, or an infinitely good one, is a fault."""
+    """An infinitely bad value means infeasible. NaN, or an infinitely good one, is a fault."""
     worst = -math.inf if maximize else math.inf
     return Failure("infeasible" if value == worst else "invalid", f"the value was {value}")

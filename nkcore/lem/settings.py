@@ -31,9 +31,22 @@ class OptimizerSettings(Settings):
         return self.model_copy(update={"mutation_rate": rate})
 
 
+class EvaluationSettings(Settings):
+    """How a user's own objective is evaluated."""
+
+    goal: Literal["minimize", "maximize"] = Field("minimize", description="Whether less or more is better.")
+    workers: int = Field(1, ge=1, le=256, description="The number of evaluations that run at once.")
+    timeout: float | None = Field(
+        None, gt=0, description="The seconds after which an evaluation is ended, and counts as failed."
+    )
+    give_up: int = Field(
+        30, ge=1, le=MAX_BUDGET, description="Stop if this many evaluations fail before one has succeeded."
+    )
+
+
 class PopulationSettings(OptimizerSettings):
     population_size: int = Field(
-        50, ge=2, le=10_000, description="The number of individuals, and of births in a generation."
+        30, ge=2, le=10_000, description="The number of individuals, and of births in a generation."
     )
     tournament_size: int = Field(
         4, ge=1, le=10_000, description="The number of individuals that compete in a tournament."

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from nkcore.errors import InputError
+from nkcore.settings import SettingError
 
 REAL, INTEGER, NOMINAL = 0, 1, 2
 MAX_VARIABLES = 10_000
@@ -67,19 +68,25 @@ class Nominal:
         self.high = len(self.values) - 1
         if not self.values:
             raise InputError("Nominal([]): needs at least one value")
-        if len({repr(value) for value in self.values}) < len(self.values):
+        plain = [repr(value) for value in self.values if isinstance(value, str | int | float | None)]
+        if len(set(plain)) < len(plain):
             raise InputError(f"{self!r:.80}: a value is listed twice")
 
     def __repr__(self) -> str:
         return f"Nominal({list(self.values)!r})"
 
     def encode(self, value: Any) -> float:
-        matches = [i for i, own in enumerate(self.values) if own is value] or [
-            i for i, own in enumerate(self.values) if np.all(own == value)
-        ]
+        matches = [i for i, own in enumerate(self.values) if _equal(own, value)]
         if not matches:
             raise InputError(f"{value!r:.80} is not in {self!r:.200}")
-        return float(matches[0])
+        # 1, 1.0 and True are equal, and yet may be three choices.
+        return float(min(matches, key=lambda i: type(self.values[i]) is not type(value)))
+
+
+def _equal(a: Any, b: Any) -> bool:
+    if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
+        return np.array_equal(a, b)
+    return a is b or bool(a == b)
 
 
 Variable = Real | Integer | Nominal
@@ -124,6 +131,18 @@ class Space:
             except InputError as error:
                 raise InputError(f"{name}: {error}") from None
         return row
+
+    def encode_all(self, key: str, designs: Iterable[Mapping[str, Any]]) -> np.ndarray:
+        """Designs as rows. An error names `key`, the argument that they came in, and the design."""
+        if isinstance(designs, Mapping | str) or not isinstance(designs, Iterable):
+            raise SettingError(key, f"must be a list of designs, each a dict; got {designs!r:.80}")
+        rows = []
+        for number, design in enumerate(designs, start=1):
+            try:
+                rows.append(self.encode(design))
+            except InputError as error:
+                raise SettingError(key, f"design {number}: {error}") from None
+        return np.array(rows).reshape(-1, len(self))
 
     def decode(self, row: np.ndarray) -> dict[str, Any]:
         """A row as a design of plain floats, ints and nominal values."""

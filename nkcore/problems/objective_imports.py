@@ -1,0 +1,44 @@
+"""Finds, without running a script, the modules beside it that it imports."""
+
+import ast
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+
+def module_files(root: Path, name: str) -> list[Path]:
+    """The files under `root` that run when the module with this dotted name is imported."""
+    parts = [part for part in name.split(".") if part]
+    stems = [root.joinpath(*parts[: depth + 1]) for depth in range(len(parts))]
+    candidates = [
+        file for stem in stems for file in (stem / "__init__.py", stem.with_name(f"{stem.name}.py"))
+    ]
+    return [file for file in candidates if os.path.isfile(file)]
+
+
+def local_imports(script: Path) -> list[Path]:
+    """The files in and below the script's folder that it imports, directly or through one another."""
+    found, waiting = {script}, [script]
+    while waiting:
+        for file in _imported(waiting.pop(), script.parent):
+            if file not in found:
+                found.add(file)
+                waiting.append(file)
+    return sorted(found - {script})
+
+
+def _imported(file: Path, root: Path) -> Iterator[Path]:
+    try:
+        tree = ast.parse(file.read_bytes())
+    except (SyntaxError, ValueError):  # running it will say so, or it is meant for another Python
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                yield from module_files(root, alias.name)
+        elif isinstance(node, ast.ImportFrom):
+            base = file.parent if node.level else root
+            for _ in range(node.level - 1):
+                base = base.parent
+            for alias in node.names:
+                yield from module_files(base, f"{node.module or ''}.{alias.name}")

@@ -1,0 +1,159 @@
+"""The study-file forms of a user's own objective: a Python function, or an external command."""
+
+import os
+import shlex
+import shutil
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from nkcore.errors import InputError
+from nkcore.lem.settings import EvaluationSettings
+from nkcore.lem.space import Integer, Nominal, Real, Space, Variable
+from nkcore.problems.objective_imports import local_imports, module_files
+from nkcore.settings import SettingError
+
+_FORMS = "{real: [low, high]}, {integer: [low, high]} or {nominal: [a, b, c]}"
+_SHELL_WORDS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
+_SCRIPTS = {".py", ".sh", ".r", ".jl", ".m", ".js", ".pl", ".rb"}
+
+
+def _variable(form: Any) -> Variable:
+    match form:
+        case {"real": [low, high]} if len(form) == 1:
+            return Real(low, high)
+        case {"integer": [low, high]} if len(form) == 1:
+            return Integer(low, high)
+        case {"nominal": [*values]} if len(form) == 1:
+            for value in values:
+                if not isinstance(value, str | int | float | None):
+                    raise InputError(f"a nominal value must be text or a number; put {value} in quotes")
+            return Nominal(values)
+    raise InputError(f"must be {_FORMS}; got {form!r:.80}")
+
+
+class ObjectiveSettings(EvaluationSettings):
+    """What both forms share. A list in one of `LIST_KEYS` is a single value, not an axis of a grid."""
+
+    kind: str = Field(description="The kind of problem.")
+    space: dict[str, Any] = Field(description=f"The variables by name, each {_FORMS}.")
+    starts: list[dict[str, Any]] = Field([], description="Designs to evaluate first.")
+    inputs: list[str] = Field(
+        [], description="Other files or folders, an edit to which must rerun the problem."
+    )
+
+    @field_validator("inputs", mode="before")
+    @classmethod
+    def _one_input(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _starts_fit(self) -> Self:
+        self.build_space().encode_all("starts", self.starts)
+        return self
+
+    @property
+    def n(self) -> int:
+        return len(self.space)
+
+    def build_space(self) -> Space:
+        if not self.space:
+            raise SettingError("space", "is empty; name at least one variable, as in rate: {real: [0, 1]}")
+        variables = {}
+        for name, form in self.space.items():
+            try:
+                variables[name] = _variable(form)
+            except InputError as error:
+                raise SettingError("space", f"{name}: {error}") from None
+        try:
+            return Space(variables)
+        except InputError as error:
+            raise SettingError("space", str(error).removeprefix("space: ")) from None
+
+    def files(self, folder: Path) -> list[Path]:
+        """Every file whose contents decide the numbers. `folder` is the study file's."""
+        named = self._programs(folder)
+        imported = [module for path in named if path.suffix == ".py" for module in local_imports(path)]
+        inputs = [file for name in self.inputs for file in _input_files(folder / name)]
+        return list(dict.fromkeys([*named, *imported, *inputs]))
+
+    def _programs(self, folder: Path) -> list[Path]:
+        raise NotImplementedError
+
+
+LIST_KEYS = ("starts", "inputs", "command")
+
+
+def _input_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [_existing("inputs", path)]
+    return sorted(file for file in path.rglob("*") if file.is_file() and "__pycache__" not in file.parts)
+
+
+def _existing(key: str, path: Path) -> Path:
+    if not os.path.isfile(path):
+        raise SettingError(key, f"there is no file {path}")
+    return path
+
+
+class PythonSettings(ObjectiveSettings):
+    """A function in a Python file, which takes a design as a dict and returns a number."""
+
+    kind: Literal["python"] = Field("python", description="The kind of problem.")
+    path: str = Field(min_length=1, description="The Python file, relative to the study file.")
+    function: str = Field("objective", min_length=1, description="The name of the function in that file.")
+
+    def _programs(self, folder: Path) -> list[Path]:
+        return [_existing("path", folder / self.path)]
+
+
+class CommandSettings(ObjectiveSettings):
+    """A program that reads a design as JSON on its standard input, and prints a number."""
+
+    kind: Literal["command"] = Field("command", description="The kind of problem.")
+    command: str = Field(
+        description="The program and its arguments, run in the study file's folder with no shell."
+    )
+
+    @field_validator("command", mode="before")
+    @classmethod
+    def _one_line(cls, value: Any) -> Any:
+        """Both forms become one line, quoted so that it splits into the same words again."""
+        if isinstance(value, str):
+            if operators := _SHELL_WORDS.intersection(shlex.split(value, posix=False)):
+                raise ValueError(f"runs with no shell, so {min(operators)} has no effect; put it in a script")
+            value = shlex.split(value)
+        if not isinstance(value, list | tuple) or not all(
+            isinstance(word, str | int | float) for word in value
+        ):
+            raise ValueError(f"must be a line of text or a list of words; got {value!r:.80}")
+        words = [str(word).lower() if isinstance(word, bool) else str(word) for word in value]
+        if not words or not words[0]:
+            raise ValueError("names no program")
+        return shlex.join(words)
+
+    @property
+    def words(self) -> list[str]:
+        return shlex.split(self.command)
+
+    def _programs(self, folder: Path) -> list[Path]:
+        program, *arguments = self.words
+        files = []
+        if os.sep in program:
+            files.append(_existing("command", folder / program))
+            if not os.access(files[0], os.X_OK):
+                raise SettingError("command", f"{program} is not executable; run chmod +x on it")
+        elif shutil.which(program) is None:
+            raise SettingError(
+                "command", f"there is no program {program} on the PATH; for a file, write ./{program}"
+            )
+        first = next((word for word in arguments if not word.startswith("-")), None)
+        for before, word in zip(self.words, arguments, strict=False):
+            path = folder / (word.partition("=")[2] if word.startswith("-") else word)
+            is_script = word == first and before not in ("-c", "-m") and path.suffix.lower() in _SCRIPTS
+            if is_script or os.path.isfile(path):
+                files.append(_existing("command", path))
+            elif before == "-m":
+                files += module_files(folder, word) + module_files(folder, f"{word}.__main__")
+        return files
