@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from nkcore.errors import InputError
 from nkcore.lem.evaluation import Evaluation, Infeasible, Objective

@@ -1,6 +1,5 @@
 """Ask and tell: for callers who run the evaluations themselves."""
 
-import copy
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -14,7 +13,6 @@ from nkcore.lem.rules import Hypothesis, Learner
 from nkcore.lem.search import checked_seed, whole_number
 from nkcore.lem.settings import MAX_BUDGET
 from nkcore.lem.space import Space, Variable
-from nkcore.lem.strategy import Strategy
 
 MAX_BATCH = 1_000_000
 
@@ -48,7 +46,8 @@ class Optimizer:
         self._strategy = build_strategy(self.space, self.settings, rng, learner)
         self._tally = Tally(self.space, self.settings, self.maximize, give_up=None)
         self._unasked = np.empty((0, len(self.space)))  # the rest of the strategy's batch
-        self._told: list[tuple[np.ndarray, np.ndarray]] = []  # held until the strategy is next asked
+        self._told: list[tuple[np.ndarray, np.ndarray]] = []  # held until that batch is through
+        self._awaited = 0  # designs asked for and not yet told
 
     def ask(self, count: int | None = None) -> list[dict[str, Any]]:
         """`count` designs, or by default the method's own batch; never more than the budget has left."""
@@ -56,11 +55,11 @@ class Optimizer:
         left = max(0, self.settings.budget - self.evaluations)
         batches, held = [self._unasked], len(self._unasked)
         while held < min(wanted or 1, left):
-            self._pass_on(self._strategy)
-            self._told.clear()
+            self._pass_on()
             batches.append(np.array(self._strategy.ask()))
             held += len(batches[-1])
         rows, self._unasked = np.split(np.concatenate(batches), [min(wanted or held, left)])
+        self._awaited += len(rows)
         return [self.space.decode(row) for row in rows]
 
     def tell(self, designs: Iterable[Mapping[str, Any]] | Mapping[str, Any], values: Any) -> None:
@@ -80,6 +79,9 @@ class Optimizer:
             costs = np.array([self._tally.count_one(outcome) for outcome in outcomes])
             self._tally.keep(rows, costs)
             self._told.append((rows, costs))
+        self._awaited = max(0, self._awaited - len(rows))
+        if self.stopped or not (self._awaited or len(self._unasked)):
+            self._pass_on()
 
     @property
     def stopped(self) -> Stop | None:
@@ -99,11 +101,10 @@ class Optimizer:
         return self._tally.count
 
     def result(self) -> Result:
-        """The run so far, with its rules. Asking for it does not change the run."""
-        strategy = copy.deepcopy(self._strategy, {id(self.space): self.space})
-        self._pass_on(strategy)
-        return self._tally.result(Hypothesis(strategy.rules()))
+        """The run so far. Its rules take in the designs told up to the method's last whole batch."""
+        return self._tally.result(Hypothesis(self._strategy.rules()))
 
-    def _pass_on(self, strategy: Strategy) -> None:
+    def _pass_on(self) -> None:
         if self._told:
-            strategy.tell(*(np.concatenate(parts) for parts in zip(*self._told, strict=True)))
+            self._strategy.tell(*(np.concatenate(parts) for parts in zip(*self._told, strict=True)))
+            self._told.clear()

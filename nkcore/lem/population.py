@@ -1,5 +1,6 @@
 """Populations kept in order of cost, and the ways of selecting from them."""
 
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ class Population(NamedTuple):
     def cost_range(self) -> float:
         """From the best cost to the worst that is not a failure."""
         finite = self.costs[np.isfinite(self.costs)]
-        return float(finite[-1]) - float(finite[0]) if len(finite) else 0.0
+        return min(float(finite[-1]) - float(finite[0]), sys.float_info.max) if len(finite) else 0.0
 
 
 def merge(*parts: Population) -> Population:

@@ -24,6 +24,7 @@ from nkcore.lem.evaluation import Evaluation
 from nkcore.lem.result import Failure, Outcome
 
 Task = tuple[int, np.ndarray]  # the index of an evaluation, and its row
+_GRACE = 1.0  # seconds
 _POLL = 0.25  # seconds; a worker's death goes unheard while a child of its own holds the channel open
 
 
@@ -49,22 +50,26 @@ class _Worker:
         self.index, self.deadline = task[0], time.monotonic() + timeout
         self._send(task[1])
 
-    def end(self) -> str:
-        """Kill the worker and all that it started, and say how it ended."""
+    def end(self) -> int:
+        """Kill the worker and all that it started, and return its exit status."""
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.channel.close()
         os.close(self._lifeline)
-        return describe_exit(self.process.wait())
+        return self.process.wait()
 
     def _send(self, message: object) -> None:
         with contextlib.suppress(ConnectionError):  # the pool finds a dead worker when it next listens
             self.channel.send(message)
 
 
-def describe_exit(status: int) -> str:
+def blame_exit(status: int) -> str:
+    """How an evaluation's process ended, once it is clear that the whole run is not being ended."""
     if status >= 0:
         return f"exited with status {status}"
+    if -status in (signal.SIGKILL, signal.SIGTERM):
+        # A scheduler kills a job's processes one by one. That must not enter the journal as a failure.
+        time.sleep(_GRACE)
     return f"was ended by signal {-status} ({signal.strsignal(-status)})"
 
 
@@ -126,11 +131,11 @@ class Workers:
         return message
 
     def _lost(self, worker: _Worker) -> Failure:
-        cause = f"its process {self._remove(worker)}"
+        cause = f"its process {blame_exit(self._remove(worker))}"
         if not worker.ready:
             raise InputError(f"objective: cannot be loaded: {cause}")
         return Failure("error", cause)
 
-    def _remove(self, worker: _Worker) -> str:
+    def _remove(self, worker: _Worker) -> int:
         self._workers.remove(worker)
         return worker.end()

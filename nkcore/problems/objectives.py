@@ -15,7 +15,7 @@ from nkcore.lem.evaluation import MAX_MESSAGE, Infeasible, Objective, describe_e
 from nkcore.lem.optimize import optimize
 from nkcore.lem.result import Failure, Outcome, Result
 from nkcore.lem.settings import OptimizerSettings
-from nkcore.lem.workers import describe_exit
+from nkcore.lem.workers import blame_exit
 from nkcore.problems.objective_settings import CommandSettings, PythonSettings
 from nkcore.settings import unknown
 
@@ -101,9 +101,7 @@ class Command:
             ).returncode
             printed, complaint = _tail(output), _tail(errors)
         if status:
-            return Failure(
-                "error", f"{self.words[0]} {describe_exit(status)}\n{complaint or printed}".strip()
-            )
+            return Failure("error", f"{self.words[0]} {blame_exit(status)}\n{complaint or printed}".strip())
         last = printed.splitlines()[-1].strip() if printed else ""
         if last.lower() == "infeasible":
             raise Infeasible

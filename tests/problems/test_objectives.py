@@ -1,0 +1,115 @@
+import sys
+
+import pytest
+
+from nkcore import Infeasible, InputError, maximize
+from nkcore.lem.methods import method_settings
+from nkcore.problems.objective_settings import CommandSettings, PythonSettings
+from nkcore.problems.objectives import Command, optimize_objective
+
+SPACE = {"rate": {"real": [0, 1]}, "layers": {"integer": [1, 8]}, "shape": {"nominal": ["a", "b"]}}
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+
+
+def run(problem, folder, budget=40):
+    return optimize_objective(
+        problem, folder, method_settings("ga", {"budget": budget}), 3, folder / "journal"
+    )
+
+
+def test_a_function_runs_in_the_study_folder_with_the_numbers_of_the_python_call(tmp_path):
+    model = "import helper\ndef score(d):\n    return helper.SCALE * d['rate'] + int(open('offset').read())"
+    write(tmp_path, {"code/model.py": model, "code/helper.py": "SCALE = 2", "offset": "5"})
+    starts = [{"rate": 0.5, "layers": 2, "shape": "b"}]
+    problem = PythonSettings.parse(
+        {"path": "code/model.py", "function": "score", "space": SPACE, "goal": "maximize", "starts": starts}
+    )
+    direct = maximize(
+        lambda d: 2 * d["rate"] + 5, problem.build_space(), budget=40, seed=3, method="ga", starts=starts
+    )
+    assert run(problem, tmp_path).values.tolist() == direct.values.tolist()
+    assert len((tmp_path / "journal").read_text().splitlines()) == 41
+    assert problem.n == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("def objectiv(d): ...", "Did you mean objectiv"), ("def (", r"(?s)model.py.*line 1.*SyntaxError")],
+)
+def test_a_file_that_cannot_be_loaded_is_explained(tmp_path, text, cause):
+    write(tmp_path, {"model.py": text})
+    with pytest.raises(InputError, match=cause):
+        run(PythonSettings.parse({"path": "model.py", "space": SPACE}), tmp_path)
+
+
+def test_a_command_gets_values_as_data(tmp_path):
+    words = ["$(touch made)", "a b; 'c'", "é\n"]
+    write(tmp_path, {"my sim.py": "import json, sys\nprint('log')\nprint(len(json.load(sys.stdin)['w']))"})
+    problem = CommandSettings.parse(
+        {
+            "command": [sys.executable, "-S", "my sim.py"],
+            "space": {"w": {"nominal": words}},
+            "starts": [{"w": w} for w in words],
+        }
+    )
+    assert run(problem, tmp_path, 3).values.tolist() == [len(word) for word in words]
+    assert not (tmp_path / "made").exists()
+
+
+def test_a_commands_failures():
+    assert Command(["sh", "-c", "echo 1; echo no mesh >&2; exit 2"])({}) == (
+        "error",
+        "sh exited with status 2\nno mesh",
+    )
+    assert Command(["true"])({}) == ("invalid", "true printed nothing")
+    assert "'done' as its last line" in Command(["echo", "done"])({}).message
+    with pytest.raises(Infeasible):
+        Command(["echo", "infeasible"])({})
+
+
+def test_files_are_all_that_decide_the_numbers(tmp_path):
+    needed = {
+        "sim.py": "import json, a\ndef f():\n    from pack import b",
+        "a.py": "import sim",
+        "pack/__init__.py": "",
+        "pack/b.py": "from .c import x",
+        "pack/c.py": "",
+        "mesh.txt": "",
+        "data/table.csv": "",
+    }
+    write(tmp_path, needed | {"unused.py": "", "pack/unused.py": ""})
+    problems = (
+        CommandSettings.parse({"command": "env sim.py --mesh=mesh.txt 3", "space": SPACE, "inputs": "data"}),
+        PythonSettings.parse({"path": "sim.py", "space": SPACE, "inputs": ["mesh.txt", "data"]}),
+    )
+    for problem in problems:
+        assert sorted(problem.files(tmp_path)) == sorted(tmp_path / name for name in needed)
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ({"space": {}}, "space: is empty"),
+        ({"space": {"x": [0, 1]}}, "space: x: must be {real"),
+        ({"space": {"x": {"real": [1, 0]}}}, "space: x: .*reversed"),
+        ({"starts": [{"rate": 0}]}, "starts: design 1: .*layers"),
+        ({"command": ""}, "command: names no program"),
+        ({"command": "sh 'a"}, "command: No closing quotation"),
+        ({"command": "echo 1 | cat"}, "no shell"),
+        ({"command": "./gone"}, "command: there is no file"),
+        ({"command": "./plain"}, "not executable"),
+        ({"command": "sh -e gone.sh"}, "command: there is no file"),
+        ({"command": "no-such-program"}, "on the PATH"),
+        ({"inputs": ["gone"]}, "inputs: there is no file"),
+        ({"timeout": 0}, "timeout: must be greater"),
+    ],
+)
+def test_mistakes_are_explained(tmp_path, values, cause):
+    (tmp_path / "plain").touch()
+    with pytest.raises(InputError, match=cause):
+        CommandSettings.parse({"command": "true", "space": SPACE, **values}).files(tmp_path)
