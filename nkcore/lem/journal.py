@@ -60,7 +60,7 @@ def _describe_space(space: Space) -> list[list[Any]]:
 def describe_method(settings: OptimizerSettings, n: int) -> dict[str, Any]:
     """The method and its changed settings. Defaults are left out, so that an upgrade may change them."""
     usual = type(settings).parse({"kind": settings.kind}).resolved(n).model_dump()
-    chosen = settings.resolved(n).model_dump(exclude=set(OptimizerSettings.model_fields))
+    chosen = settings.resolved(n).model_dump(exclude={"kind", "budget", "target", "patience"})
     return {"method": settings.kind, "settings": {key: v for key, v in chosen.items() if v != usual[key]}}
 
 

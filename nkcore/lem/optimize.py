@@ -53,6 +53,7 @@ def minimize(
     patience    stop after this many evaluations in a row with no new best
     journal     a file that records each evaluation, and from which the same call resumes
     workers     how many evaluations run at once; the result is the same for any number
+    min_batch   the fewest designs to propose at a time; raise it to keep many workers busy
     timeout     seconds after which an evaluation is ended, and counts as failed
     give_up     stop with the first error if this many evaluations fail before one succeeds
     starts      designs to evaluate first

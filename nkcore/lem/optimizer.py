@@ -13,6 +13,7 @@ from nkcore.lem.rules import Hypothesis, Learner
 from nkcore.lem.search import checked_seed, whole_number
 from nkcore.lem.settings import MAX_BUDGET
 from nkcore.lem.space import Space, Variable
+from nkcore.lem.strategy import ask_batch
 
 MAX_BATCH = 1_000_000
 
@@ -53,12 +54,11 @@ class Optimizer:
         """`count` designs, or by default the method's own batch; never more than the budget has left."""
         wanted = None if count is None else whole_number("count", count, 1, MAX_BATCH)
         left = max(0, self.settings.budget - self.evaluations)
-        batches, held = [self._unasked], len(self._unasked)
-        while held < min(wanted or 1, left):
+        held = self._unasked
+        if (missing := min(wanted or 1, left) - len(held)) > 0:
             self._pass_on()
-            batches.append(np.array(self._strategy.ask()))
-            held += len(batches[-1])
-        rows, self._unasked = np.split(np.concatenate(batches), [min(wanted or held, left)])
+            held = np.concatenate([held, ask_batch(self._strategy, max(missing, self.settings.min_batch))])
+        rows, self._unasked = np.split(held, [min(wanted or len(held), left)])
         self._awaited += len(rows)
         return [self.space.decode(row) for row in rows]
 

@@ -10,6 +10,7 @@ from nkcore.lem.result import Outcome, Result, Tally
 from nkcore.lem.rules import Hypothesis, Learner
 from nkcore.lem.settings import OptimizerSettings
 from nkcore.lem.space import Space
+from nkcore.lem.strategy import ask_batch
 from nkcore.settings import SettingError
 
 MAX_REJECTED = 20_000  # proposals in a row that `feasible` may turn down
@@ -57,7 +58,7 @@ def search(
     tally = Tally(space, settings, maximize, give_up)
     rejected = 0
     while not tally.stopped:
-        rows = strategy.ask() if starts is None or not len(starts) else starts
+        rows = ask_batch(strategy, settings.min_batch) if starts is None or not len(starts) else starts
         rows, starts = np.array(rows if repair is None else repair(rows), dtype=float), None
         chosen = np.arange(len(rows)) if feasible is None else np.flatnonzero(feasible(rows))
         places = chosen[: settings.budget - tally.count]

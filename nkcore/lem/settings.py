@@ -14,13 +14,19 @@ Trimming = Literal["none", "midway", "tight", "full"]
 
 
 class OptimizerSettings(Settings):
-    """When to stop. Each method has a subclass, with its own `kind`."""
+    """What all methods take. Each method has a subclass, with its own `kind`."""
 
     kind: str = Field(description="The method.")
     budget: int = Field(2000, ge=1, le=MAX_BUDGET, description="The number of evaluations to spend at most.")
     target: float | None = Field(None, description="Stop at the first value that is this good or better.")
     patience: int | None = Field(
         None, ge=1, le=MAX_BUDGET, description="Stop after this many evaluations in a row with no new best."
+    )
+    min_batch: int = Field(
+        1,
+        ge=1,
+        le=10_000,
+        description="The fewest designs to propose at a time; raise it to keep workers busy.",
     )
 
     def resolved(self, n: int) -> Self:

@@ -33,3 +33,13 @@ class Strategy(Protocol):
     def rules(self) -> Iterable[Rule]:
         """Why the good region is good. It may be called at any time, and must not change the run."""
         ...
+
+
+def ask_batch(strategy: Strategy, least: int) -> np.ndarray:
+    """As many of the strategy's batches as make at least this many rows."""
+    batches = [strategy.ask()]
+    count = len(batches[0])
+    while count < least:
+        batches.append(strategy.ask())
+        count += len(batches[-1])
+    return np.concatenate(batches)

@@ -62,6 +62,7 @@ def test_a_journal_cut_at_any_byte_resumes(journal):
         ({"space": {"x": SPACE["x"]}}, "another space"),
         ({"method": "ga"}, "another method"),
         ({"population_size": 10}, "another setting"),
+        ({"min_batch": 8}, "another setting"),
         ({"optimize": maximize}, "another goal"),
         ({"starts": [{"x": 0, "s": "a"}]}, "another start"),
     ],

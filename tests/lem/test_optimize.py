@@ -112,6 +112,17 @@ def test_repaired_rows_are_the_ones_evaluated_and_reported(method):
     assert (problem.evaluate(result.rows) == result.values).all()
 
 
+@every_method
+def test_min_batch_widens_the_batches(method):
+    problem, sizes = function_problem("sphere", 4), []
+    settings = method_settings(method, {"budget": 300, "min_batch": 40})
+    result = search(
+        problem.space, lambda rows: sizes.append(len(rows)) or problem.evaluate(rows), settings, 0
+    )
+    assert min(sizes[:-1]) >= 40
+    assert result.value < result.curve[39]
+
+
 @pytest.mark.parametrize("method", ["ga", "unilem", "duolem"])
 def test_a_thousand_variables(method):
     problem = function_problem("mixed", 1000)
