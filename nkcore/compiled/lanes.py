@@ -26,8 +26,8 @@ Ints = Floats = Mask = Any
 
 
 def padded(count: int) -> int:
-    """Room for `count` numbers, and for a set of lanes that starts at the last of them."""
-    return (count // WIDTH + 2) * WIDTH
+    """Room for `count` numbers, and for the lanes that overhang them: up to four sets."""
+    return (count + WIDTH + 31) // 32 * 32
 
 
 def aligned(*shape: int) -> np.ndarray:
@@ -79,18 +79,14 @@ class _Code:
         kind = ir.FunctionType(result, [value.type for value in values])
         return self.builder.call(cgutils.get_or_insert_function(self.builder.module, kind, name), values)
 
-    def address(self) -> Any:
-        """The place that the first two arguments, an array and an index, name."""
-        array = self.context.make_array(self.kinds[0])(self.context, self.builder, self.values[0])
-        kinds, values = self.kinds[1], self.values[1]
+    def address(self, position: int = 0) -> Any:
+        """The place that two arguments, an array and an index into it, name."""
+        kind, kinds, values = self.kinds[position], self.kinds[position + 1], self.values[position + 1]
+        array = self.context.make_array(kind)(self.context, self.builder, self.values[position])
         several = isinstance(kinds, types.BaseTuple)
-        pairs = (
-            zip(cgutils.unpack_tuple(self.builder, values), kinds, strict=True)
-            if several
-            else [(values, kinds)]
-        )
-        index = [self.context.cast(self.builder, value, kind, types.intp) for value, kind in pairs]
-        return cgutils.get_item_pointer(self.context, self.builder, self.kinds[0], array, index)
+        pairs = zip(cgutils.unpack_tuple(self.builder, values), kinds, strict=True) if several else [(values, kinds)]
+        index = [self.context.cast(self.builder, value, given, types.intp) for value, given in pairs]
+        return cgutils.get_item_pointer(self.context, self.builder, kind, array, index)
 
     def compare(self, symbol: str, left: Any, right: Any) -> Any:
         whole = isinstance(getattr(left.type, "element", left.type), ir.IntType)
@@ -173,20 +169,51 @@ def _store(code: _Code) -> Any:
     return code.context.get_dummy_value()
 
 
+class _VolatileLoad(ir.LoadInstr):
+    def descr(self, text: list[str]) -> None:
+        super().descr(text)
+        text[-1] = text[-1].replace("load", "load volatile", 1)
+
+
+def _places(code: _Code) -> list[Any]:
+    """Where eight indices point in the first argument. They are lanes, or an array and a place in it."""
+    builder, start = code.builder, code.context.make_array(code.kinds[0])(code.context, code.builder, code.values[0]).data
+    if code.kinds[1] == INTS:
+        # Going through memory is quicker than extracting lanes, and than many processors' gather
+        # instruction. The loads are volatile so that LLVM keeps them.
+        source = cgutils.alloca_once(builder, code.llvm(INTS))
+        builder.store(code.values[1], source)
+    else:
+        source = code.address(1)
+    source, places = builder.bitcast(source, _INDEX.as_pointer()), []
+    for lane in range(WIDTH):
+        index = _VolatileLoad(builder.block, builder.gep(source, [_INDEX(lane)]))
+        builder._insert(index)
+        places.append(builder.gep(start, [builder.zext(index, ir.IntType(64))]))
+    return places
+
+
 def _gather(code: _Code) -> Any:
-    builder = code.builder
-    start = code.context.make_array(code.kinds[0])(code.context, builder, code.values[0]).data
-    index, result = code.lanes(1, INTS), code.llvm(code.result)(ir.Undefined)
-    for lane in map(_INDEX, range(WIDTH)):
-        at = builder.zext(builder.extract_element(index, lane), ir.IntType(64))
-        result = builder.insert_element(result, builder.load(builder.gep(start, [at])), lane)
+    result = code.llvm(code.result)(ir.Undefined)
+    for lane, place in enumerate(_places(code)):
+        result = code.builder.insert_element(result, code.builder.load(place), _INDEX(lane))
     return result
 
 
+def _scatter(code: _Code) -> Any:
+    for lane, place in enumerate(_places(code)):
+        code.builder.store(code.builder.extract_element(code.values[-1], _INDEX(lane)), place)
+    return code.context.get_dummy_value()
+
+
 def _high_product(code: _Code) -> Any:
-    wide = code.llvm(LONGS)
-    product = code.builder.mul(*(code.builder.zext(value, wide) for value in _pair(code)))
-    return code.builder.trunc(code.builder.lshr(product, wide([32] * WIDTH)), code.llvm(INTS))
+    """Even and odd lanes are multiplied apart, as processors do it."""
+    builder, pairs = code.builder, ir.VectorType(ir.IntType(64), WIDTH // 2)
+    operands = [builder.bitcast(value, pairs) for value in _pair(code)]
+    even = builder.mul(*(builder.and_(value, pairs([2**32 - 1] * 4)) for value in operands))
+    odd = builder.mul(*(builder.lshr(value, pairs([32] * 4)) for value in operands))
+    halves = (builder.bitcast(value, code.llvm(INTS)) for value in (even, odd))
+    return builder.shuffle_vector(*halves, code.llvm(INTS)([1, 9, 3, 11, 5, 13, 7, 15]))
 
 
 def _conversion(kind: Lanes, instruction: str) -> Any:
@@ -205,15 +232,17 @@ def _swap(bit: int) -> Any:
     return _define(_shared, lambda c: c.shuffle(c.values[0], [lane ^ bit for lane in range(WIDTH)]))
 
 
-def _of_array(array: Any, _: Any) -> Lanes:
+def _of_array(array: Any, *_: Any) -> Lanes:
     return Lanes(array.dtype)
 
 
 # load(array, index) and store(array, index, lanes) move the eight numbers that start at an index.
 load = _define(_of_array, _load)
 store = _define(lambda *_: types.none, _store)
-# gather(array, lanes) looks up eight places of the flattened array.
+# gather(array, indices) and scatter(array, indices, values) reach any eight places of the flattened
+# array. Indices that are in memory already are best given as `other_array, place`.
 gather = _define(_of_array, _gather)
+scatter = _define(lambda *_: types.none, _scatter)
 ints = _define(lambda _: INTS, lambda c: c.lanes(0, INTS))
 floats = _define(lambda _: FLOATS, lambda c: c.lanes(0, FLOATS))
 lane_numbers = _define(lambda: INTS, lambda c: c.llvm(INTS)(list(range(WIDTH))))

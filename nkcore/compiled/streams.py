@@ -63,6 +63,6 @@ def chance(stream: Stream, probability: float | Floats) -> Mask:
 
 @inline
 def scramble(word: Ints) -> Ints:
-    """A hash whose high bits look random, with the constants of Wellons' lowbias32."""
-    word = (word ^ (word >> 16)) * 0x7FEB352D
+    """A hash whose high bits look random, with the multipliers of Wellons' lowbias32."""
+    word = word * 0x7FEB352D
     return (word ^ (word >> 15)) * 0x846CA68B

@@ -30,6 +30,7 @@ from nkcore.landscapes.surface import (
     fitness_of,
     genome_of,
     score,
+    tally,
 )
 
 
@@ -47,11 +48,9 @@ def _found(surface: Surface, condition: Condition, population: Population, strea
 @inline
 def _best_and_mean(surface: Surface, keys: np.ndarray, size: int) -> tuple[int, float, float]:
     """The highest key, its fitness, and the mean fitness."""
-    top, fitnesses = ints(ABSENT), floats(0.0)
-    for first in range(0, size, WIDTH):
-        top, fitnesses = maximum(top, load(keys, first)), fitnesses + fitness(surface, load(keys, first))
-    best = fitness_of(surface, largest(top))
-    return largest(top), best, min(best, total(fitnesses) / size)
+    top, fitnesses = tally(surface, keys, size)
+    best = fitness_of(surface, top)
+    return top, best, min(best, fitnesses / size)
 
 
 @inline
@@ -135,7 +134,7 @@ def advance(
                 age, restless, size = 0, True, condition.elite + allowance
             else:
                 age += 1
-                restless = restless and learn(surface, condition, population, scratch, allowance, stream)
+                restless = restless and learn(surface, (condition, population, scratch), allowance, stream)
             if restless:
                 top, best, mean = _best_and_mean(surface, scratch.keys, size)
             _keep_records(surface, walkers, top, best, log, run)

@@ -25,6 +25,9 @@ from nkcore.landscapes.neighbours import best_neighbour, best_of_some, unpack
 from nkcore.landscapes.surface import ABSENT, Surface, Walkers, before, fitness, genome_of, probe, step
 from nkcore.landscapes.table import Table
 
+_UNBEATABLE = 2**31 - 1
+_ONE, _ALL, _SOME = range(3)
+Pupils = tuple[Condition, Population, Scratch]
 Try = tuple[Ints, Ints]  # moves, and the keys that they lead to
 
 
@@ -39,7 +42,7 @@ def _try_all(surface: Surface, walkers: Walkers, first: int) -> Try:
 
 @_try_all.register(Table)
 def _look_up_best(surface: Table, walkers: Walkers, first: int) -> Try:
-    return unpack(best_neighbour(surface, load(walkers.genes, (0, first))))
+    return unpack(best_neighbour(surface, walkers.genes, first))
 
 
 @polymorphic
@@ -74,8 +77,8 @@ def _look_up_some(
 def _takes_worse(surface: Surface, condition: Condition, own: Ints, tried: Ints, stream: Stream) -> Mask:
     if condition.temperature:
         gain = minimum(fitness(surface, tried) - fitness(surface, own), 0.0)
-        return chance(stream, exp(gain / condition.temperature)) & (tried > ABSENT)
-    return chance(stream, condition.accept_worse) & (tried > ABSENT)
+        return chance(stream, exp(gain / condition.temperature))
+    return chance(stream, condition.accept_worse)
 
 
 @inline
@@ -87,46 +90,56 @@ def _all_on_peaks(surface: Surface, walkers: Walkers, size: int) -> bool:
 
 
 @inline
-def learn(
-    surface: Surface,
-    condition: Condition,
-    population: Population,
-    scratch: Scratch,
-    allowance: int,
-    stream: Stream,
-) -> bool:
+def _lesson(surface: Surface, pupils: Pupils, span: tuple[int, int, int], kind: int, plain: bool, stream: Stream) -> bool:
+    """Individuals `span[0]` to `span[1]` each try `span[2]` changes. Return whether any moved.
+
+    Callers pass `kind` and `plain` as constants where they can, and the compiler drops the branches.
+    """
+    condition, population, scratch = pupils
+    walkers, moved = Walkers(population.phenotypes, scratch.keys, scratch.memo), ints(0)
+    start, stop, count = span
+    for first in range(start & -WIDTH, stop, WIDTH):
+        if kind == _ONE:
+            tried = below(stream, genome_of(surface).moves)
+            keys = probe(surface, walkers, first, tried)
+        elif kind == _ALL:
+            tried, keys = _try_all(surface, walkers, first)
+        else:
+            tried, keys = _try_some(surface, walkers, first, count, (population.deck, scratch.tries), stream)
+        own = load(walkers.keys, first)
+        bar = own & _UNBEATABLE  # which is what ABSENT, beyond the population, becomes
+        if not plain:
+            if _explores(condition):
+                bar = where(_takes_worse(surface, condition, own, keys, stream), ABSENT, bar)
+            bar = where(before(stop, first) & (lane_numbers() >= start - first), bar, _UNBEATABLE)
+            store(population.steps, first, load(population.steps, first) + ones(keys > bar))
+        step(surface, walkers, first, tried, keys > bar)
+        store(walkers.keys, first, where(keys > bar, keys, own))
+        moved += ones(keys > bar)
+    return bits(moved != 0) != 0
+
+
+@inline
+def _explores(condition: Condition) -> bool:
+    return condition.accept_worse > 0 or condition.temperature > 0
+
+
+@inline
+def learn(surface: Surface, pupils: Pupils, allowance: int, stream: Stream) -> bool:
     """Spend `allowance` evaluations, at most an event's. Return whether more learning could change anything."""
-    walkers, moves = Walkers(population.phenotypes, scratch.keys, scratch.memo), genome_of(surface).moves
-    explores, moved = condition.accept_worse > 0 or condition.temperature > 0, 0
-    start, stop, count = 0, condition.founders, condition.examined
-    if allowance < stop * count:
-        stop = allowance // count
-    while True:
-        for first in range(start & -WIDTH, stop, WIDTH):
-            if count == 1:
-                tried = below(stream, moves)
-                keys = probe(surface, walkers, first, tried)
-            elif count == moves:
-                tried, keys = _try_all(surface, walkers, first)
-            else:
-                tried, keys = _try_some(
-                    surface, walkers, first, count, (population.deck, scratch.tries), stream
-                )
-            own = load(walkers.keys, first)
-            moving = keys > own
-            if explores:
-                moving |= _takes_worse(surface, condition, own, keys, stream)
-            moving &= before(stop, first) & (lane_numbers() >= start - first)
-            step(surface, walkers, first, tried, moving)
-            store(walkers.keys, first, where(moving, keys, own))
-            if condition.learning_cost:
-                store(population.steps, first, load(population.steps, first) + ones(moving))
-            moved |= bits(moving)
-        # What is left of a budget goes to one last learner.
-        allowance -= (stop - start) * count
-        if not allowance:
-            break
-        start, stop, count = stop, stop + 1, allowance
-    if moved or explores or count == 1:
+    condition, population, scratch = pupils
+    size, count, moves = condition.founders, condition.examined, genome_of(surface).moves
+    if not condition.plain_learning or allowance < size * count:
+        # What a budget leaves after the last whole turn goes to one more learner.
+        whole, rest = divmod(allowance, count)
+        for last in range(1 + (rest > 0)):
+            span = (whole, whole + 1, rest) if last else (0, whole, count)
+            _lesson(surface, pupils, span, _ONE if span[2] == 1 else _ALL if span[2] == moves else _SOME, False, stream)
         return True
-    return count < moves and not _all_on_peaks(surface, walkers, condition.founders)
+    if count == 1:
+        _lesson(surface, pupils, (0, size, count), _ONE, True, stream)
+        return True
+    if count == moves:
+        return _lesson(surface, pupils, (0, size, count), _ALL, True, stream)
+    walkers = Walkers(population.phenotypes, scratch.keys, scratch.memo)
+    return _lesson(surface, pupils, (0, size, count), _SOME, True, stream) or not _all_on_peaks(surface, walkers, size)

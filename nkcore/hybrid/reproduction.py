@@ -14,6 +14,7 @@ from nkcore.compiled.lanes import (
     maximum,
     minimum,
     ones,
+    scatter,
     store,
     total,
     where,
@@ -34,6 +35,8 @@ from nkcore.landscapes.surface import (
 )
 
 _HITS_AT_ONCE = 512
+Mating = tuple[int, int, int]  # contestants, parents, crossover
+_PAPERS_MATING = (2, 2, UNIFORM)
 
 
 @inline
@@ -48,9 +51,9 @@ def _fill_pool(
             for word in range(words):
                 at = (word, first)
                 store(passed, at, where(learned, load(population.phenotypes, at), load(passed, at)))
-    for word in range(words):
-        for individual in range(condition.size):
-            scratch.pool[word, np.uint32(scratch.ranks[individual])] = passed[word, individual]
+    for first in range(0, condition.size, WIDTH):
+        for word in range(words):
+            scatter(scratch.pool[word], scratch.ranks, first, load(passed, (word, first)))
 
 
 @inline
@@ -75,28 +78,36 @@ def _from_cut(genome: Genome, cut: Ints, word: int) -> Ints:
 
 
 @inline
-def _cross(
-    genome: Genome, condition: Condition, children: np.ndarray, first: int, scratch: Scratch, stream: Stream
-) -> None:
-    parents = draw_parents(condition, scratch, stream)
-    store(scratch.parents, first, parents)
-    for word in range(genome.words):
-        store(children, (word, first), gather(scratch.pool[word], parents))
-    # The jth parent takes each site with probability 1/j, which leaves all parents equal shares.
-    for count in range(2, condition.parents + 1):
-        parents, cut, second_cut = draw_parents(condition, scratch, stream), ints(0), ints(32 * genome.words)
-        if condition.crossover != UNIFORM:
-            cut = below(stream, genome.sites - 1) + 1
-            if condition.crossover == TWO_POINT:
-                second_cut = below(stream, genome.sites - 2) + 1
-                second_cut += ones(second_cut >= cut)
+def _breed(surface: Surface, condition: Condition, mating: Mating, children: np.ndarray, scratch: Scratch, stream: Stream) -> None:
+    genome, (contestants, parent_count, crossover) = genome_of(surface), mating
+    for first in range(condition.elite, condition.size, WIDTH):
+        parents = draw_parents(condition, contestants, scratch, stream)
+        store(scratch.parents, first, parents)
         for word in range(genome.words):
-            if condition.crossover == UNIFORM:
-                taken = (_one_in(count, stream) & lowest_bits(genome)) * ((1 << (1 << genome.shift)) - 1)
-            else:
-                taken = _from_cut(genome, cut, word) ^ _from_cut(genome, second_cut, word)
-            child = load(children, (word, first))
-            store(children, (word, first), child ^ ((child ^ gather(scratch.pool[word], parents)) & taken))
+            store(children, (word, first), gather(scratch.pool[word], parents))
+        # The jth parent takes each site with probability 1/j, which leaves all parents equal shares.
+        for count in range(2, parent_count + 1):
+            parents = draw_parents(condition, contestants, scratch, stream)
+            cut, second_cut = _draw_cuts(genome, crossover, stream)
+            for word in range(genome.words):
+                if crossover == UNIFORM:
+                    taken = (_one_in(count, stream) & lowest_bits(genome)) * ((1 << (1 << genome.shift)) - 1)
+                else:
+                    taken = _from_cut(genome, cut, word) ^ _from_cut(genome, second_cut, word)
+                child = load(children, (word, first))
+                store(children, (word, first), child ^ ((child ^ gather(scratch.pool[word], parents)) & taken))
+        mutate(surface, children, scratch.masks, first, stream)
+
+
+@inline
+def _draw_cuts(genome: Genome, crossover: int, stream: Stream) -> tuple[Ints, Ints]:
+    cut, second_cut = ints(0), ints(32 * genome.words)
+    if crossover != UNIFORM:
+        cut = below(stream, genome.sites - 1) + 1
+    if crossover == TWO_POINT:
+        second_cut = below(stream, genome.sites - 2) + 1
+        second_cut += ones(second_cut >= cut)
+    return cut, second_cut
 
 
 @inline
@@ -162,9 +173,11 @@ def reproduce(
     for word in range(genome.words):
         for first in range(0, condition.elite, WIDTH):
             store(children, (word, first), load(scratch.pool, (word, first)))
-    for first in range(condition.elite, condition.size, WIDTH):
-        _cross(genome, condition, children, first, scratch, stream)
-        mutate(surface, children, scratch.masks, first, stream)
+    mating = condition.contestants, condition.parents, condition.crossover
+    if mating == _PAPERS_MATING:  # as constants, which the compiler folds into a tighter loop
+        _breed(surface, condition, _PAPERS_MATING, children, scratch, stream)
+    else:
+        _breed(surface, condition, mating, children, scratch, stream)
     size = condition.elite + births[0]
     for first in range(0, condition.size, WIDTH):
         _score_newborn(surface, population, scratch, first, size)

@@ -26,25 +26,41 @@ from nkcore.hybrid.state import COUNTS, MERIT_KEYS, ORDER, OTHER_ORDER, WHEEL, C
 from nkcore.landscapes.surface import ABSENT, Surface, before, fitness
 
 _COUNTED = 256  # where comparing all pairs costs as much as a radix sort
+_LATER = np.repeat(np.array([0, -1], np.int32), 32)
+Four = tuple[Ints, Ints, Ints, Ints]
+
+
+@inline
+def _count_above(keys: np.ndarray, start: int, stop: int, bars: Four, counts: Four) -> Four:
+    a, b, c, d = counts
+    for rival in range(start, stop):
+        key = ints(keys[np.uint64(rival)])
+        a, b = a + ones(key > bars[0]), b + ones(key > bars[1])
+        c, d = c + ones(key > bars[2]), d + ones(key > bars[3])
+    return a, b, c, d
 
 
 @inline
 def _rank_by_counting(keys: np.ndarray, size: int, ranks: np.ndarray) -> None:
-    """An individual's rank is how many beat it. The earlier of two equals wins."""
-    for first in range(0, size, WIDTH):
-        own = load(keys, first)
-        rank = other_half = ints(0)
-        for start in range(0, first, WIDTH):
-            for offset in range(0, WIDTH, 2):
-                rank += ones(own - 1 < keys[np.uint64(start + offset)])
-                other_half += ones(own - 1 < keys[np.uint64(start + offset + 1)])
-        for offset in range(WIDTH):
-            rank += ones(own - ones(lane_numbers() > offset) < keys[np.uint64(first + offset)])
-        for start in range(first + WIDTH, size, WIDTH):
-            for offset in range(0, WIDTH, 2):
-                rank += ones(own < keys[np.uint64(start + offset)])
-                other_half += ones(own < keys[np.uint64(start + offset + 1)])
-        store(ranks, first, rank + other_half)
+    """An individual's rank is how many beat it; an earlier one need only beat its key less 1.
+    Counting for 32 individuals at a time keeps the processor's vector units busy."""
+    for first in range(0, size, 32):
+        own = load(keys, first), load(keys, first + 8), load(keys, first + 16), load(keys, first + 24)
+        a = b = c = d = ints(0)
+        a, b, c, d = _count_above(
+            keys, 0, first, (own[0] - 1, own[1] - 1, own[2] - 1, own[3] - 1), (a, b, c, d)
+        )
+        for rival in range(min(32, size - first)):
+            key, at = ints(keys[np.uint64(first + rival)]), 31 - rival
+            a += ones(key > own[0] + load(_LATER, at))
+            b += ones(key > own[1] + load(_LATER, at + 8))
+            c += ones(key > own[2] + load(_LATER, at + 16))
+            d += ones(key > own[3] + load(_LATER, at + 24))
+        a, b, c, d = _count_above(keys, first + 32, size, own, (a, b, c, d))
+        store(ranks, first, a)
+        store(ranks, first + 8, b)
+        store(ranks, first + 16, c)
+        store(ranks, first + 24, d)
 
 
 @inline
@@ -68,6 +84,7 @@ def _rank_by_radix(keys: np.ndarray, size: int, ranks: np.ndarray, work: np.ndar
         order, other = other, order
     for place in range(size):
         ranks[np.uint32(order[place])] = place
+    store(ranks, size, size)  # as counting leaves the overhanging lanes
 
 
 @inline
@@ -106,7 +123,7 @@ def _build_wheel(size: int, scratch: Scratch, floor: float, highest: float) -> N
 def rank(surface: Surface, condition: Condition, population: Population, scratch: Scratch) -> None:
     """Fill `scratch.ranks`, with 0 for the best, and prepare for `draw_parents`."""
     size, keys, lowest, highest = condition.size, scratch.keys, 0.0, 0.0
-    if condition.learning_cost or condition.proportional:
+    if condition.learning_cost or not condition.contestants:
         lowest, highest = _weigh(surface, condition, population, scratch)
     if condition.learning_cost and highest > lowest:
         keys = scratch.work[MERIT_KEYS]
@@ -117,14 +134,14 @@ def rank(surface: Surface, condition: Condition, population: Population, scratch
         _rank_by_counting(keys, size, scratch.ranks)
     else:
         _rank_by_radix(keys, size, scratch.ranks, scratch.work)
-    if condition.proportional:
+    if not condition.contestants:
         _build_wheel(size, scratch, min(lowest, 0.0), highest)
 
 
 @inline
-def draw_parents(condition: Condition, scratch: Scratch, stream: Stream) -> Ints:
-    """The ranks of eight independent parents."""
-    if condition.proportional:
+def draw_parents(condition: Condition, contestants: int, scratch: Scratch, stream: Stream) -> Ints:
+    """The ranks of eight independent parents, from tournaments or, with no contestants, the wheel."""
+    if not contestants:
         wheel, found, span = scratch.work[WHEEL], ints(0), condition.size
         spin = below(stream, wheel[span - 1])
         while span > 1:
@@ -132,6 +149,6 @@ def draw_parents(condition: Condition, scratch: Scratch, stream: Stream) -> Ints
             span -= span // 2
         return found
     winners = draw(stream)
-    for _ in range(condition.contestants - 1):
+    for _ in range(contestants - 1):
         winners = minimum(winners, draw(stream))
     return high_product(winners + 2**31, condition.breeders)

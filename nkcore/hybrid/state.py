@@ -34,11 +34,11 @@ def _condition(method: HybridSettings, sites: int) -> dict[str, float | int]:
         "accept_worse": method.accept_worse,
         "temperature": method.temperature,
         "learning_cost": method.learning_cost,
+        "plain_learning": int(not (method.accept_worse or method.temperature or method.learning_cost)),
         "lamarckian": method.lamarckian_probability,
         # Linear ranking is a tournament of two: rank r of P wins with probability (2(P-r)-1)/P².
-        "contestants": method.tournament_size or (2 if method.selection == "rank" else 1),
+        "contestants": method.tournament_size or {"rank": 2, "truncation": 1, "proportional": 0}[method.selection],
         "breeders": math.ceil((method.truncation_share or 1) * size - 1e-9) or 1,
-        "proportional": int(method.selection == "proportional"),
         "parents": method.parents,
         "crossover": {"one_point": ONE_POINT, "two_point": TWO_POINT}.get(method.crossover, UNIFORM),
         "mutate_all": int(rate == 1),

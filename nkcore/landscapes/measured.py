@@ -30,7 +30,7 @@ from nkcore.errors import InputError
 from nkcore.landscapes import surface as generic
 from nkcore.landscapes.landscape import Landscape
 from nkcore.landscapes.settings import FileSettings
-from nkcore.landscapes.statistics import Statistics, correlation, count_climbers, ratio
+from nkcore.landscapes.statistics import Statistics, correlation, count_climbers, ratio, successor
 from nkcore.landscapes.surface import ABSENT, Genome, Scale, Walkers, allele, before
 from nkcore.landscapes.table_file import Measurements
 
@@ -74,6 +74,11 @@ def _alleles_at(surface: Measured, site: int) -> int:
 @generic.fitness.register(Measured)
 def _fitness(surface: Measured, keys: Ints) -> Floats:
     return gather(surface.values, keys + 1)
+
+
+@generic.tally.register(Measured)
+def _tally(surface: Measured, keys: np.ndarray, size: int) -> tuple[int, float]:
+    return generic.tally_plainly(surface, keys, size)
 
 
 @inline
@@ -197,7 +202,11 @@ def _survey(
             rows = gather(surface.index.slots, change[0])
         else:
             rows = _search(surface.index, everyone, first, *change)
-        store(successors, first, where(real & (best > own), rows, lane_numbers() + first))
+        store(
+            successors,
+            first,
+            successor(own, where(real, best, ABSENT), rows, surface.scale.top, len(successors) - 2),
+        )
     return total(peaks), total(pairs), total(x), total(xx), total(xy)
 
 
@@ -254,7 +263,7 @@ class MeasuredLandscape(Landscape):
 
     def statistics(self) -> Statistics:
         rows, top, raw = len(self.alleles), self.surface.scale.top, self._unit_values()
-        everyone, successors = self.place(self.alleles)[0], np.zeros(padded(rows), np.int32)
+        everyone, successors = self.place(self.alleles)[0], np.zeros(padded(rows) + 2, np.int32)
         peaks, pairs, x, xx, xy = _survey(self.surface, everyone, np.r_[0, raw], successors)
         variance, optima = xx * pairs - x * x, np.flatnonzero(everyone.keys[:rows] == top)
         return Statistics(
@@ -262,7 +271,7 @@ class MeasuredLandscape(Landscape):
             optimum=self.table.genotype(optima[0]),
             optimum_fitness=float(self.surface.values[-1]),
             local_optima=peaks,
-            climb_share=count_climbers(everyone.keys, successors, rows, top) / rows,
+            climb_share=count_climbers(successors, rows, len(successors) - 2) / rows,
             autocorrelation=ratio(xy * pairs - x * x, variance, variance),
             fitness_distance_correlation=self._distance_correlation(raw[everyone.keys[:rows]], optima),
         )

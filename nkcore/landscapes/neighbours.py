@@ -29,7 +29,7 @@ from nkcore.compiled.lanes import (
     swap_4,
 )
 from nkcore.compiled.streams import Stream, draw
-from nkcore.landscapes.table import Table
+from nkcore.landscapes.table import KEY_UNIT, Table
 
 
 @cache
@@ -56,13 +56,13 @@ def rank_odds(n: int) -> np.ndarray:
 
 @inline
 def pack(keys: Ints, locus: int) -> Ints:
-    return (keys << 5) | (31 - locus)
+    return keys | (31 - locus)
 
 
 @inline
 def unpack(neighbours: Ints) -> tuple[Ints, Ints]:
     """Loci and keys."""
-    return 31 - (neighbours & 31), neighbours >> 5
+    return 31 - (neighbours & 31), neighbours & -KEY_UNIT
 
 
 @inline
@@ -83,15 +83,35 @@ def _sort(network: np.ndarray, rungs: np.ndarray, start: int) -> None:
         store(rungs, lower, minimum(a, b))
 
 
+@inline
+def _best_in_lanes(keys: np.ndarray, first: int, n: int) -> Ints:
+    """The best neighbour across the three loci that tell lanes apart."""
+    own = load(keys, first)
+    best = pack(swap_1(own), 0)
+    if n > 1:
+        best = maximum(best, pack(swap_2(own), 1))
+    return maximum(best, pack(swap_4(own), 2)) if n > 2 else best
+
+
 @lean_kernel
 def build_steepest(n: int, keys: np.ndarray, steepest: np.ndarray) -> None:
-    for first in range(0, len(keys), WIDTH):
-        best = ints(0)
-        for locus in range(min(n, 3)):
-            best = maximum(best, pack(keys_across(keys, first, locus), locus))
+    for first in range(0, len(keys), 32):
+        a, b = _best_in_lanes(keys, first, n), _best_in_lanes(keys, first + 8, n)
+        c, d = _best_in_lanes(keys, first + 16, n), _best_in_lanes(keys, first + 24, n)
         for locus in range(3, n):
-            best = maximum(best, pack(keys_across(keys, first, locus), locus))
-        store(steepest, first, best)
+            across = first ^ (1 << locus)
+            a, b = (
+                maximum(a, pack(load(keys, across), locus)),
+                maximum(b, pack(load(keys, across ^ 8), locus)),
+            )
+            c, d = (
+                maximum(c, pack(load(keys, across ^ 16), locus)),
+                maximum(d, pack(load(keys, across ^ 24), locus)),
+            )
+        store(steepest, first, a)
+        store(steepest, first + 8, b)
+        store(steepest, first + 16, c)
+        store(steepest, first + 24, d)
 
 
 @lean_kernel
@@ -103,10 +123,10 @@ def build_ladder(n: int, keys: np.ndarray, network: np.ndarray, ladder: np.ndarr
 
 
 @inline
-def best_neighbour(table: Table, genotypes: Ints) -> Ints:
+def best_neighbour(table: Table, genes: np.ndarray, first: int) -> Ints:
     if len(table.steepest):
-        return gather(table.steepest, genotypes)
-    best = ints(0)
+        return gather(table.steepest, genes, (0, first))
+    best, genotypes = ints(0), load(genes, (0, first))
     for locus in range(table.n):
         best = maximum(best, pack(gather(table.keys, genotypes ^ (1 << locus)), locus))
     return best

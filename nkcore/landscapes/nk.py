@@ -36,6 +36,7 @@ class NKLandscape(Landscape):
     """One landscape at a time: `draw` reuses the memory for the next."""
 
     settings: NKSettings
+    key_unit = 1
 
     def __init__(self, settings: NKSettings) -> None:
         self.settings, n, loci = settings, settings.n, _loci(settings)
@@ -71,7 +72,7 @@ class NKLandscape(Landscape):
 
     def _scale(self, extremes: tuple[int, int] | None) -> Scale:
         self.extremes = extremes
-        low, high = 0, self.settings.n * (self.terms.levels.count - 1)
+        low, high = 0, self.settings.n * (self.terms.levels.count - 1) * self.key_unit
         if extremes and self.settings.normalise:
             low, high = min(extremes[0], extremes[1] - 1), extremes[1]  # a flat landscape is all optimum
         factor = 1 / (high - low)
@@ -84,10 +85,12 @@ class NKLandscape(Landscape):
 
 
 class TabulatedNK(NKLandscape):
+    key_unit = table.KEY_UNIT
+
     def __init__(self, settings: NKSettings) -> None:
         super().__init__(settings)
-        self._keys, self._rows = aligned(max(WIDTH, 1 << settings.n)), aligned(table.SCRATCH)
-        self._spare = aligned(len(self._keys))
+        self._keys, self._rows = aligned(max(table.SMALLEST, 1 << settings.n)), aligned(table.SCRATCH)
+        self._spare = aligned(len(self._keys) + WIDTH)
         self._steepest = self._ladder = _NOTHING
 
     def expect(self, steepest: float, partial: float) -> None:

@@ -4,9 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nkcore.compiled.jit import lean_kernel
+from nkcore.compiled.jit import inline, lean_kernel
 from nkcore.compiled.lanes import (
     WIDTH,
+    Floats,
+    Ints,
+    minimum,
+    where,
+    swap_1,
+    swap_2,
+    swap_4,
     bits,
     count_ones,
     floats,
@@ -19,7 +26,7 @@ from nkcore.compiled.lanes import (
     to_floats,
     total,
 )
-from nkcore.landscapes.neighbours import keys_across, unpack
+from nkcore.landscapes.neighbours import unpack
 from nkcore.landscapes.surface import before
 
 
@@ -46,21 +53,29 @@ def correlation(x: np.ndarray, y: np.ndarray) -> float | None:
     return ratio(float((x * y).mean() - x.mean() * y.mean()), float(x.var()), float(y.var()))
 
 
+@inline
+def successor(own: Ints, best: Ints, uphill: Ints, top: int, end: int) -> Ints:
+    """Where a climber goes next: `uphill`, or from a peak to `end` if it is the top and else to `end` + 1."""
+    return where(best > own, uphill, ones(own != top) + end)
+
+
 @lean_kernel
-def count_climbers(keys: np.ndarray, successors: np.ndarray, count: int, top: int) -> int:
-    """How many of `count` starts end at the top key by following `successors`, which is overwritten."""
-    unsettled = True
-    while unsettled:
-        unsettled = False
+def count_climbers(successors: np.ndarray, count: int, end: int) -> int:
+    """How many of `count` starts climb to the top. Each pass overwrites a successor with its own."""
+    successors[end], successors[end + 1] = end, end + 1
+    passes = 0
+    while True:
+        passes += 1
+        climbers, earliest = ints(0), ints(end)
         for first in range(0, count, WIDTH):
-            here = load(successors, first)
-            there = gather(successors, here)
-            store(successors, first, there)
-            unsettled |= bits(here != there) != 0
-    climbers = ints(0)
-    for first in range(0, count, WIDTH):
-        climbers += ones((gather(keys, load(successors, first)) == top) & before(count, first))
-    return total(climbers)
+            places = load(successors, first)
+            if passes < 3 or bits(places < end):  # at first the test costs more than it saves
+                places = gather(successors, successors, first)
+                store(successors, first, places)
+            climbers += ones((places == end) & before(count, first))
+            earliest = minimum(earliest, places)
+        if not bits(earliest < end):
+            return total(climbers)
 
 
 @lean_kernel
@@ -70,7 +85,11 @@ def _survey(n: int, keys: np.ndarray, steepest: np.ndarray, top: int) -> tuple[i
     for first in range(0, len(keys), WIDTH):
         own, real = load(keys, first), before(1 << n, first)
         loci, best = unpack(load(steepest, first))
-        store(steepest, first, (lane_numbers() + first) ^ (ones(best > own) << loci))
+        store(
+            steepest,
+            first,
+            successor(own, best, (lane_numbers() + first) ^ (ints(1) << loci), top, len(keys)),
+        )
         peaks += ones((best < own) & real)
         if bits(own == top):
             tops += ones((own == top) & real)
@@ -81,39 +100,47 @@ def _survey(n: int, keys: np.ndarray, steepest: np.ndarray, top: int) -> tuple[i
     return total(peaks), total(tops), optimum
 
 
+@inline
+def _squared(change: Ints) -> Floats:
+    return to_floats(change) * to_floats(change)
+
+
+@lean_kernel
+def _mean_squared_change(n: int, keys: np.ndarray) -> float:
+    """Over all flips of one locus. Each pair of neighbours is visited once, and counts twice."""
+    sums = more = floats(0.0)
+    for first in range(0, len(keys), 2 * WIDTH):
+        a, b = load(keys, first), load(keys, first + WIDTH)
+        # Half of the lanes of each set hold all its pairs, so two sets share the work.
+        odd, second, fourth = (lane_numbers() & 1) > 0, (lane_numbers() & 2) > 0, (lane_numbers() & 4) > 0
+        sums += _squared(where(odd, a - swap_1(a), b - swap_1(b))) + _squared(a - b)
+        more += _squared(where(second, a - swap_2(a), b - swap_2(b))) + _squared(
+            where(fourth, a - swap_4(a), b - swap_4(b))
+        )
+    for locus in range(4, n):
+        for half in range(0, len(keys) // 2, 2 * WIDTH):
+            low = half + (half & -(1 << locus))
+            high = low + (1 << locus)
+            sums += _squared(load(keys, low) - load(keys, high))
+            more += _squared(load(keys, low + WIDTH) - load(keys, high + WIDTH))
+    return 2 * total(sums + more) / (n * len(keys))
+
+
 @lean_kernel
 def _moments(n: int, keys: np.ndarray, optimum: int, nearest: np.ndarray) -> tuple[float, ...]:
-    """Means of f, ff, d, dd and fd, for the key f less the top key and the distance d to an optimum,
-    and the mean squared change that one flip makes."""
-    f = ff = d = dd = fd = changes = floats(0.0)
+    """Means of f, ff, d, dd and fd, for the key f less the top key and the distance d to an optimum."""
+    f = ff = d = dd = fd = floats(0.0)
+    loci = (1 << n) - 1
+    within = count_ones((lane_numbers() ^ optimum) & (loci & 7))
     for first in range(0, len(keys), WIDTH):
-        own = load(keys, first)
-        apart = count_ones(((lane_numbers() + first) ^ optimum) & ((1 << n) - 1))
-        gap, distance = (
-            to_floats(own - keys[optimum]),
-            to_floats(load(nearest, first) if len(nearest) else apart),
+        apart = (
+            load(nearest, first) if len(nearest) else within + count_ones(ints((first ^ optimum) & loci & -8))
         )
-        f, ff, d, dd, fd = (
-            f + gap,
-            ff + gap * gap,
-            d + distance,
-            dd + distance * distance,
-            fd + gap * distance,
-        )
-        squares = floats(0.0)
-        for locus in range(n):
-            change = to_floats(own - keys_across(keys, first, locus))
-            squares += change * change
-        changes += squares
+        gap, distance = to_floats(load(keys, first) - keys[optimum]), to_floats(apart)
+        f, ff, fd = f + gap, ff + gap * gap, fd + gap * distance
+        d, dd = d + distance, dd + distance * distance
     size = len(keys)
-    return (
-        total(f) / size,
-        total(ff) / size,
-        total(d) / size,
-        total(dd) / size,
-        total(fd) / size,
-        total(changes) / (size * n),
-    )
+    return total(f) / size, total(ff) / size, total(d) / size, total(dd) / size, total(fd) / size
 
 
 def _distances_to_nearest(n: int, tops: np.ndarray) -> np.ndarray:
@@ -128,14 +155,14 @@ def table_statistics(n: int, keys: np.ndarray, steepest: np.ndarray, top: int) -
     """Exact statistics, all but the optimum's fitness. `steepest` is overwritten."""
     peaks, tops, optimum = _survey(n, keys, steepest, top)
     nearest = _distances_to_nearest(n, keys == top) if tops > 1 else keys[:0]
-    f, ff, d, dd, fd, change = _moments(n, keys, optimum, nearest)
-    variance = ff - f * f
+    f, ff, d, dd, fd = _moments(n, keys, optimum, nearest)
+    variance, change = ff - f * f, _mean_squared_change(n, keys)
     return Statistics(
         variants=1 << n,
         optimum=f"{optimum:0{n}b}"[::-1],
         optimum_fitness=None,
         local_optima=peaks,
-        climb_share=count_climbers(keys, steepest, 1 << n, top) / (1 << n),
+        climb_share=count_climbers(steepest, 1 << n, len(keys)) / (1 << n),
         autocorrelation=ratio(variance - change / 2, variance, variance),
         fitness_distance_correlation=ratio(fd - f * d, variance, dd - d * d),
     )

@@ -18,6 +18,9 @@ from nkcore.compiled.lanes import (
     Ints,
     Mask,
     ints,
+    floats,
+    largest,
+    total,
     lane,
     lane_numbers,
     load,
@@ -131,6 +134,28 @@ def before(end: int, first: int) -> Mask:
 @inline
 def fitness_of(surface: Surface, key: int) -> float:
     return lane(fitness(surface, ints(key)), 0)
+
+
+@inline
+def tally_plainly(surface: Surface, keys: np.ndarray, size: int) -> tuple[int, float]:
+    top, fitnesses = ints(ABSENT), floats(0.0)
+    for first in range(0, size, WIDTH):
+        top, fitnesses = maximum(top, load(keys, first)), fitnesses + fitness(surface, load(keys, first))
+    return largest(top), total(fitnesses)
+
+
+@polymorphic
+def tally(surface: Surface, keys: np.ndarray, size: int) -> tuple[int, float]:
+    """The highest of some keys, and the sum of their fitness."""
+    scale = surface.scale
+    if scale.exponent != 8:
+        return tally_plainly(surface, keys, size)
+    # The paper's exponent runs after every event: scaling the sum, not each term, halves the work.
+    top, powers = ints(ABSENT), floats(0.0)
+    for first in range(0, size, WIDTH):
+        own = load(keys, first)
+        top, powers = maximum(top, own), powers + power(to_floats(maximum(own - scale.low, 0)), 8)
+    return largest(top), total(powers) * scale.factor**8
 
 
 @lean_kernel

@@ -23,6 +23,8 @@ from nkcore.compiled.lanes import (
 from nkcore.landscapes.surface import Genome, Scale, Walkers, genome_of, probe, score, step
 from nkcore.landscapes.terms import Terms, contribution
 
+KEY_UNIT = 32  # keys leave their low bits free for a locus: see `neighbours`
+SMALLEST = 32
 ROW = 512  # genotypes that are built together, within the fastest cache
 SCRATCH = 2 * ROW + 32
 
@@ -31,7 +33,7 @@ class Table(NamedTuple):
     """See `neighbours` for all fields between `keys` and `scale`."""
 
     n: int
-    keys: np.ndarray  # at least eight; the copies beyond 2**n mean nothing
+    keys: np.ndarray  # at least SMALLEST; the copies beyond 2**n mean nothing
     steepest: np.ndarray
     ladder: np.ndarray
     network: np.ndarray
@@ -46,7 +48,7 @@ def _genome(surface: Table) -> Genome:
 
 @score.register(Table)
 def _score(surface: Table, walkers: Walkers, first: int) -> Ints:
-    return gather(surface.keys, load(walkers.genes, (0, first)))
+    return gather(surface.keys, walkers.genes, (0, first))
 
 
 @probe.register(Table)
@@ -90,7 +92,7 @@ def _add_term(terms: Terms, term: int, keys: np.ndarray, size: int, scratch: np.
             code ^= code_of_locus[locus] * ((pattern >> locus) & 1)
         at = 0
         while True:
-            store(row, at, contribution(load(row_codes, at) ^ code, terms.levels))
+            store(row, at, contribution(load(row_codes, at) ^ code, terms.levels) * KEY_UNIT)
             at = (at - inner) & inner
             if not at:
                 break
@@ -110,8 +112,9 @@ def _add_term(terms: Terms, term: int, keys: np.ndarray, size: int, scratch: np.
 @lean_kernel
 def tabulate(terms: Terms, keys: np.ndarray, scratch: np.ndarray) -> tuple[int, int]:
     """Fill the table, and return its lowest and highest key."""
-    size = WIDTH
-    store(keys, 0, 0)
+    size = SMALLEST
+    for at in range(0, size, WIDTH):
+        store(keys, at, 0)
     # The table doubles with each locus, and takes a term as soon as it has all the term's loci.
     for last in range(len(terms.salts)):
         if size < 2 << last:

@@ -43,7 +43,7 @@ def contribution(code: Ints, levels: Levels) -> Ints:
     else:
         level = high_product(word, levels.count)
     if levels.zero_below:
-        level = where((scramble(word) >> 2) < levels.zero_below, 0, level)
+        level = where((scramble(word ^ (word >> 16)) >> 2) < levels.zero_below, 0, level)
     return level
 
 
