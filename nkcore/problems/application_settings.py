@@ -31,7 +31,7 @@ class FilterIdentificationSettings(Settings):
 
     @property
     def seconds_per_evaluation(self) -> float:
-        return 5e-8 * self.samples
+        return 8e-8 * self.samples
 
     def build(self, seed: int) -> "Problem":
         from nkcore.problems.filters import Identification
@@ -71,10 +71,10 @@ class FilterDesignSettings(Settings):
         if len(self.edges) == 4 and self.filter_order % 2:
             raise SettingError("filter_order", f"must be even for a {self.response} filter")
         bounds = [0, *self.edges, 1]
-        for start, end, key in zip(bounds[::2], bounds[1::2], ("cutoff", "upper_cutoff", "upper_cutoff")):  # noqa: B905
+        for band, (start, end) in enumerate(zip(bounds[::2], bounds[1::2], strict=True)):
             if end - start < 1e-9:
                 raise SettingError(
-                    key if len(self.edges) == 4 else "cutoff",
+                    "upper_cutoff" if band and len(self.edges) == 4 else "cutoff",
                     f"leaves a band empty, from {start:g} to {end:g}; move it or narrow transition_width",
                 )
         return self
@@ -172,7 +172,7 @@ class EvaporatorSettings(Settings):
 
     @property
     def seconds_per_evaluation(self) -> float:
-        return 3e-5 * self.tubes
+        return 2e-5 * self.tubes
 
     def build(self, seed: int) -> "Problem":
         from nkcore.problems.evaporator.model import Evaporator

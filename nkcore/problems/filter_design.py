@@ -102,7 +102,7 @@ class Design:
 
 
 def _pole_zero_space(order: int) -> Space:
-    variables = {}
+    variables: dict[str, Real] = {}
     for pair in range(1, order // 2 + 1):
         for root, largest in (("pole", LARGEST_POLE), ("zero", 1)):
             variables |= {f"{root}_radius_{pair}": Real(0, largest), f"{root}_angle_{pair}": Real(0, 1)}

@@ -6,6 +6,7 @@ from math import tanh
 import numpy as np
 
 from nkcore.compiled.jit import lean_kernel
+from nkcore.digests import digest
 from nkcore.lem.space import Real, Space
 from nkcore.problems.application_settings import FilterIdentificationSettings
 from nkcore.problems.problem import Problem
@@ -53,7 +54,7 @@ class Identification:
         )
         # These a put every pole of the linear part at radius 0.7, whatever the order.
         self.truth = np.concatenate([(-0.7) ** lags[1:], np.cos(lags + 1), [0.3, 0.6]])
-        rng = np.random.default_rng(seed)
+        rng = np.random.default_rng(int(digest("filter record", int(seed)), 16))
         self.signal = rng.uniform(-1, 1, settings.samples)
         clean = respond(self.truth, self.signal)
         self.variance = float(clean.var())

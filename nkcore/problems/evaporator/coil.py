@@ -1,7 +1,7 @@
 """The coil's geometry and its air side. Lengths are in metres."""
 
 from math import pi, sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from CoolProp.CoolProp import PropsSI
@@ -60,7 +60,7 @@ def tube_centres(settings: EvaporatorSettings) -> np.ndarray:
     return np.column_stack([(row + 0.5) * ROW_PITCH, (lane + 0.25 + 0.5 * (row % 2)) * TUBE_PITCH])
 
 
-def _air_conductance(flow: float, air: dict[str, float], settings: EvaporatorSettings) -> float:
+def _air_conductance(flow: float, air: dict[str, Any], settings: EvaporatorSettings) -> float:
     """W/K for one tube, taking its share of each plate fin as a ring of the same area."""
     fins, gap = settings.tube_length / FIN_PITCH, FIN_PITCH - FIN_THICKNESS
     fin_area = 2 * fins * (TUBE_PITCH * ROW_PITCH - pi / 4 * OUTER_DIAMETER**2)

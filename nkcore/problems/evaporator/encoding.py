@@ -1,4 +1,4 @@
-"""The variables of a circuitry. Every row decodes to a valid one, so nothing needs repair.
+"""The variables of a circuitry. Every row decodes to a valid one.
 
 Each tube has a circuit and a position along the flow. Two circuits with consecutive numbers are
 separate, merged into one, or share one trunk that splits after a given position. A change to one
@@ -9,8 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from nkcore.errors import InputError
 from nkcore.lem.space import Integer, Nominal, Space
-from nkcore.problems.evaporator.circuits import INLET
+from nkcore.problems.evaporator.circuits import INLET, flow_order
 
 LINKS = ("separate", "split", "merged")
 
@@ -47,3 +48,24 @@ def decode(row: np.ndarray, tubes: int) -> np.ndarray:
             high += 1
         last_tube[low : high + 1] = [tube] * (high + 1 - low)
     return np.array(feeders)
+
+
+def encode(feeders: np.ndarray, circuits: int) -> np.ndarray:
+    """The standard row of these feeders, in which a position counts the tubes from the inlet."""
+    tubes = len(feeders)
+    positions, circuit_of = [0] * (tubes + 1), [0] * tubes
+    shared: list[int] = []  # how many tubes each circuit has in common with the one before
+    previous = INLET
+    for tube in flow_order(feeders):
+        if feeders[tube] != previous:
+            shared.append(positions[feeders[tube]])
+        positions[tube], circuit_of[tube], previous = positions[feeders[tube]] + 1, len(shared), tube
+    if len(shared) >= circuits:
+        raise InputError(
+            f"circuitry: {len(shared) + 1} branches reach the outlet, but max_circuits is {circuits}"
+        )
+    # Spare circuits merge with the last, so that a tube moved to one makes no short cut to the outlet.
+    spare = circuits - 1 - len(shared)
+    links = ["split" if count else "separate" for count in shared] + ["merged"] * spare
+    joints = [LINKS.index(link) for link in links] + [max(count, 1) for count in shared] + [1] * spare
+    return np.array(positions[:tubes] + (circuit_of + joints if joints else []), dtype=float)

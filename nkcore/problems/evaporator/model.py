@@ -67,9 +67,15 @@ class Evaporator:
         return {label: capacity for label, capacity in capacities.items() if not np.isnan(capacity)}
 
     def problem(self) -> Problem:
-        count = len(self.names)
+        count, most = len(self.names), self.settings.circuits
+
+        def standardise(rows: np.ndarray) -> np.ndarray:
+            # Many rows mean one circuitry. Keeping one of them saves evaluations and makes rules readable.
+            return np.array([encoding.encode(encoding.decode(row, count), most) for row in rows])
+
         return Problem(
-            space=encoding.circuit_space(self.names, self.settings.circuits),
+            space=encoding.circuit_space(self.names, most),
             evaluate=lambda rows: np.array([self.rate(encoding.decode(row, count)).capacity for row in rows]),
             describe=lambda row: circuits.to_text(encoding.decode(row, count), self.names),
+            repair=standardise,
         )

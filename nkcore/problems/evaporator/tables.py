@@ -1,7 +1,7 @@
 """Refrigerant properties and in-tube correlations, tabulated from CoolProp, ht and fluids. SI units."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from CoolProp import PQ_INPUTS, PT_INPUTS, QT_INPUTS, AbstractState, iphase_gas
@@ -108,7 +108,7 @@ class _Fluid:
         return [[entry(flow)] * 2 for flow in flows]
 
 
-def _phase(state: AbstractState, inputs: int, first: float, second: float) -> _Phase:
+def _phase(state: AbstractState, inputs: Any, first: float, second: float) -> _Phase:
     state.update(inputs, first, second)
     return _Phase(
         state.T(), state.hmass(), state.rhomass(), state.cpmass(), state.viscosity(), state.conductivity()
