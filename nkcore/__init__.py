@@ -7,6 +7,10 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "InputError": "errors",
+    "landscape": "api",
+    "simulate": "api",
+    "compare": "api",
+    "Results": "figures.results",
     "Real": "lem.space",
     "Integer": "lem.space",
     "Nominal": "lem.space",

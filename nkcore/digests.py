@@ -22,5 +22,9 @@ def file_digest(path: Path) -> str:
 def source_digest(*parts: str) -> str:
     """A digest of these files and folders of the package."""
     paths = [PACKAGE / part for part in parts]
-    files = [file for path in paths for file in (sorted(path.rglob("*.py")) if path.is_dir() else [path])]
+    files = [
+        file
+        for path in paths
+        for file in (sorted([*path.rglob("*.py"), *path.rglob("*.jinja")]) if path.is_dir() else [path])
+    ]
     return digest([file_digest(file) for file in files])

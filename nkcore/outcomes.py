@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+MEASURES = ("exploring", "exploiting", "diversity", "innate", "learned_distance")
+SERIES = ("best", "mean", *MEASURES)
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -16,3 +19,4 @@ class Outcome:
     spreads: dict[str, np.ndarray]  # [step]: sums of squared deviations from those means
     traces: dict[str, np.ndarray] = field(default_factory=dict)  # [replicate, step]
     rules: list[dict[str, object]] = field(default_factory=list)
+    seconds_per_evaluation: float | None = None  # of CPU, in the median run

@@ -9,7 +9,15 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    field_validator,
+)
 from pydantic_core import ErrorDetails
 
 from nkcore.errors import InputError
@@ -35,6 +43,10 @@ def _rate(value: object) -> float | str:
 
 
 Rate = Annotated[float | str, PlainValidator(_rate)]
+# YAML makes a number or a date of a title that looks like one.
+Text = Annotated[
+    str, BeforeValidator(lambda value: value if isinstance(value, list | dict) else str(value or ""))
+]
 
 
 def resolve_rate(key: str, rate: float | str, n: int) -> float:
@@ -72,7 +84,7 @@ class Settings(BaseModel):
     def _as_typed(cls, value: Any, info: Any) -> Any:
         """Let choices ignore letter case, and keep `true` from passing for the number 1."""
         annotation = str(cls.model_fields[info.field_name].annotation)
-        if isinstance(value, bool) and "bool" not in annotation:
+        if isinstance(value, bool) and "bool" not in annotation and "Any" not in annotation:
             raise ValueError(f"cannot be {str(value).lower()}")
         return value.strip().lower() if isinstance(value, str) and "Literal" in annotation else value
 

@@ -84,7 +84,11 @@ class _Code:
         kind, kinds, values = self.kinds[position], self.kinds[position + 1], self.values[position + 1]
         array = self.context.make_array(kind)(self.context, self.builder, self.values[position])
         several = isinstance(kinds, types.BaseTuple)
-        pairs = zip(cgutils.unpack_tuple(self.builder, values), kinds, strict=True) if several else [(values, kinds)]
+        pairs = (
+            zip(cgutils.unpack_tuple(self.builder, values), kinds, strict=True)
+            if several
+            else [(values, kinds)]
+        )
         index = [self.context.cast(self.builder, value, given, types.intp) for value, given in pairs]
         return cgutils.get_item_pointer(self.context, self.builder, kind, array, index)
 
@@ -177,7 +181,10 @@ class _VolatileLoad(ir.LoadInstr):
 
 def _places(code: _Code) -> list[Any]:
     """Where eight indices point in the first argument. They are lanes, or an array and a place in it."""
-    builder, start = code.builder, code.context.make_array(code.kinds[0])(code.context, code.builder, code.values[0]).data
+    builder, start = (
+        code.builder,
+        code.context.make_array(code.kinds[0])(code.context, code.builder, code.values[0]).data,
+    )
     if code.kinds[1] == INTS:
         # Going through memory is quicker than extracting lanes, and than many processors' gather
         # instruction. The loads are volatile so that LLVM keeps them.

@@ -5,14 +5,9 @@ import numpy as np
 from nkcore.compiled.jit import inline, lean_kernel
 from nkcore.compiled.lanes import (
     WIDTH,
-    floats,
     four_registers,
-    ints,
-    largest,
     load,
-    maximum,
     store,
-    total,
     where,
 )
 from nkcore.compiled.streams import Stream, resume, seed_state, suspend
@@ -26,7 +21,6 @@ from nkcore.landscapes.surface import (
     Walkers,
     before,
     draw_genotypes,
-    fitness,
     fitness_of,
     genome_of,
     score,

@@ -21,9 +21,9 @@ from nkcore.compiled.lanes import (
 )
 from nkcore.compiled.streams import Stream, below, chance
 from nkcore.hybrid.state import Condition, Population, Scratch
-from nkcore.landscapes.neighbours import best_neighbour, best_of_some, unpack
+from nkcore.landscapes.nk.neighbours import best_neighbour, best_of_some, unpack
+from nkcore.landscapes.nk.table import Table
 from nkcore.landscapes.surface import ABSENT, Surface, Walkers, before, fitness, genome_of, probe, step
-from nkcore.landscapes.table import Table
 
 _UNBEATABLE = 2**31 - 1
 _ONE, _ALL, _SOME = range(3)
@@ -90,7 +90,9 @@ def _all_on_peaks(surface: Surface, walkers: Walkers, size: int) -> bool:
 
 
 @inline
-def _lesson(surface: Surface, pupils: Pupils, span: tuple[int, int, int], kind: int, plain: bool, stream: Stream) -> bool:
+def _lesson(
+    surface: Surface, pupils: Pupils, span: tuple[int, int, int], kind: int, plain: bool, stream: Stream
+) -> bool:
     """Individuals `span[0]` to `span[1]` each try `span[2]` changes. Return whether any moved.
 
     Callers pass `kind` and `plain` as constants where they can, and the compiler drops the branches.
@@ -134,7 +136,14 @@ def learn(surface: Surface, pupils: Pupils, allowance: int, stream: Stream) -> b
         whole, rest = divmod(allowance, count)
         for last in range(1 + (rest > 0)):
             span = (whole, whole + 1, rest) if last else (0, whole, count)
-            _lesson(surface, pupils, span, _ONE if span[2] == 1 else _ALL if span[2] == moves else _SOME, False, stream)
+            _lesson(
+                surface,
+                pupils,
+                span,
+                _ONE if span[2] == 1 else _ALL if span[2] == moves else _SOME,
+                False,
+                stream,
+            )
         return True
     if count == 1:
         _lesson(surface, pupils, (0, size, count), _ONE, True, stream)
@@ -142,4 +151,6 @@ def learn(surface: Surface, pupils: Pupils, allowance: int, stream: Stream) -> b
     if count == moves:
         return _lesson(surface, pupils, (0, size, count), _ALL, True, stream)
     walkers = Walkers(population.phenotypes, scratch.keys, scratch.memo)
-    return _lesson(surface, pupils, (0, size, count), _SOME, True, stream) or not _all_on_peaks(surface, walkers, size)
+    return _lesson(surface, pupils, (0, size, count), _SOME, True, stream) or not _all_on_peaks(
+        surface, walkers, size
+    )

@@ -7,7 +7,6 @@ from nkcore.compiled.lanes import (
     WIDTH,
     Ints,
     count_ones,
-    floats,
     gather,
     ints,
     lane_numbers,
@@ -18,11 +17,9 @@ from nkcore.compiled.lanes import (
     where,
 )
 from nkcore.hybrid.state import (
-    DIVERSITY,
     EARLIER_KEYS,
     EXPLOITING,
     EXPLORING,
-    INNATE,
     LEARNED_DISTANCE,
     ORDER,
     Condition,
@@ -33,14 +30,11 @@ from nkcore.landscapes.surface import (
     ABSENT,
     Genome,
     Surface,
-    Walkers,
     allele,
     alleles_at,
     before,
-    fitness,
     genome_of,
     lowest_bits,
-    score,
 )
 
 

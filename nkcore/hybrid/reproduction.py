@@ -78,7 +78,14 @@ def _from_cut(genome: Genome, cut: Ints, word: int) -> Ints:
 
 
 @inline
-def _breed(surface: Surface, condition: Condition, mating: Mating, children: np.ndarray, scratch: Scratch, stream: Stream) -> None:
+def _breed(
+    surface: Surface,
+    condition: Condition,
+    mating: Mating,
+    children: np.ndarray,
+    scratch: Scratch,
+    stream: Stream,
+) -> None:
     genome, (contestants, parent_count, crossover) = genome_of(surface), mating
     for first in range(condition.elite, condition.size, WIDTH):
         parents = draw_parents(condition, contestants, scratch, stream)
@@ -95,7 +102,9 @@ def _breed(surface: Surface, condition: Condition, mating: Mating, children: np.
                 else:
                     taken = _from_cut(genome, cut, word) ^ _from_cut(genome, second_cut, word)
                 child = load(children, (word, first))
-                store(children, (word, first), child ^ ((child ^ gather(scratch.pool[word], parents)) & taken))
+                store(
+                    children, (word, first), child ^ ((child ^ gather(scratch.pool[word], parents)) & taken)
+                )
         mutate(surface, children, scratch.masks, first, stream)
 
 

@@ -10,7 +10,6 @@ from nkcore.compiled.lanes import (
     gather,
     high_product,
     ints,
-    lane_numbers,
     largest,
     load,
     maximum,

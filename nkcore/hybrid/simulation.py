@@ -8,10 +8,10 @@ import numpy as np
 from nkcore.compiled.jit import lean_kernel
 from nkcore.hybrid.events import advance
 from nkcore.hybrid.settings import HybridSettings
-from nkcore.hybrid.state import BEST, MEAN, OUTCOME, SERIES, Conditions, Log, Population, Scratch
+from nkcore.hybrid.state import BEST, MEAN, OUTCOME, Conditions, Log, Population, Scratch
 from nkcore.landscapes.bank import Bank
 from nkcore.landscapes.landscape import Landscape
-from nkcore.outcomes import Outcome
+from nkcore.outcomes import SERIES, Outcome
 
 _EVENTS_AT_ONCE = 1_000_000
 _GENES_AT_ONCE = 2**29  # in the populations that take turns on a changing landscape
@@ -142,6 +142,7 @@ class _Batch:
         if landscape.optimum_known:
             runs |= {
                 "found_optimum": reached > 0,
+                "reached_target": reached > 0,
                 "evaluations_to_target": np.where(reached > 0, reached, np.nan),
             }
         moments = self.moments.reshape(3, *self.log.trace.shape)[:, self.starts[run] :][:, : method.events]

@@ -10,11 +10,11 @@ from nkcore.compiled.lanes import WIDTH, aligned, padded
 from nkcore.compiled.streams import STATE
 from nkcore.hybrid.settings import HybridSettings
 from nkcore.landscapes.landscape import Landscape
+from nkcore.outcomes import SERIES
 
 UNIFORM, ONE_POINT, TWO_POINT = range(3)
 NEVER = 2**62
-BEST, MEAN, EXPLORING, EXPLOITING, DIVERSITY, INNATE, LEARNED_DISTANCE = range(7)
-SERIES = ("best", "mean", "exploring", "exploiting", "diversity", "innate", "learned_distance")
+BEST, MEAN, EXPLORING, EXPLOITING, DIVERSITY, INNATE, LEARNED_DISTANCE = range(len(SERIES))
 
 Condition = Any  # a record with the fields that `_condition` lists
 OUTCOME = np.dtype([("best_ever", "f8"), ("evaluations_to_target", "i8"), ("spent", "i8")])
@@ -37,7 +37,8 @@ def _condition(method: HybridSettings, sites: int) -> dict[str, float | int]:
         "plain_learning": int(not (method.accept_worse or method.temperature or method.learning_cost)),
         "lamarckian": method.lamarckian_probability,
         # Linear ranking is a tournament of two: rank r of P wins with probability (2(P-r)-1)/P².
-        "contestants": method.tournament_size or {"rank": 2, "truncation": 1, "proportional": 0}[method.selection],
+        "contestants": method.tournament_size
+        or {"rank": 2, "truncation": 1, "proportional": 0}[method.selection],
         "breeders": math.ceil((method.truncation_share or 1) * size - 1e-9) or 1,
         "parents": method.parents,
         "crossover": {"one_point": ONE_POINT, "two_point": TWO_POINT}.get(method.crossover, UNIFORM),

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from nkcore.landscapes.landscape import Landscape
-from nkcore.landscapes.nk import TabulatedNK, WideNK
+from nkcore.landscapes.nk.landscape import TabulatedNK, WideNK
 from nkcore.landscapes.settings import FileSettings, NKSettings
 
 
@@ -12,8 +12,8 @@ def build_landscape(settings: NKSettings | FileSettings, folder: Path) -> Landsc
     if isinstance(settings, NKSettings):
         return TabulatedNK(settings) if settings.tabulated else WideNK(settings)
     # The table reader is slow to import, and most jobs do without it.
+    from nkcore.landscapes.files.reader import read_measurements
     from nkcore.landscapes.measured import MeasuredLandscape
-    from nkcore.landscapes.table_file import read_measurements
 
     path = folder / settings.path
     return MeasuredLandscape(

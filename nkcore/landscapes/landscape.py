@@ -10,7 +10,7 @@ from nkcore.compiled.lanes import padded
 from nkcore.errors import InputError
 from nkcore.landscapes.settings import FileSettings, NKSettings
 from nkcore.landscapes.statistics import Statistics
-from nkcore.landscapes.surface import ABSENT, UNKNOWN, Surface, Walkers, score_all
+from nkcore.landscapes.surface import ABSENT, UNKNOWN, Surface, Walkers, score_all, top_fitness
 
 
 class Landscape(ABC):
@@ -48,6 +48,12 @@ class Landscape(ABC):
     @property
     def optimum_known(self) -> bool:
         return bool(self.surface.scale.top != UNKNOWN)
+
+    @property
+    def optimum_fitness(self) -> float | None:
+        if not self.optimum_known:
+            return None
+        return 1.0 if self.settings.normalise else float(top_fitness(self.surface))
 
     @overload
     def fitness(self, genotypes: str) -> float: ...  # type: ignore[overload-overlap]

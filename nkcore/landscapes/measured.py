@@ -28,11 +28,11 @@ from nkcore.compiled.lanes import (
 from nkcore.compiled.streams import Stream, below, scramble
 from nkcore.errors import InputError
 from nkcore.landscapes import surface as generic
+from nkcore.landscapes.files.reader import Measurements
 from nkcore.landscapes.landscape import Landscape
 from nkcore.landscapes.settings import FileSettings
 from nkcore.landscapes.statistics import Statistics, correlation, count_climbers, ratio, successor
 from nkcore.landscapes.surface import ABSENT, Genome, Scale, Walkers, allele, before
-from nkcore.landscapes.table_file import Measurements
 
 
 class Index(NamedTuple):
@@ -269,7 +269,7 @@ class MeasuredLandscape(Landscape):
         return Statistics(
             variants=rows,
             optimum=self.table.genotype(optima[0]),
-            optimum_fitness=float(self.surface.values[-1]),
+            optimum_fitness=self.optimum_fitness,
             local_optima=peaks,
             climb_share=count_climbers(successors, rows, len(successors) - 2) / rows,
             autocorrelation=ratio(xy * pairs - x * x, variance, variance),

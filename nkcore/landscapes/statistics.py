@@ -7,26 +7,17 @@ import numpy as np
 from nkcore.compiled.jit import inline, lean_kernel
 from nkcore.compiled.lanes import (
     WIDTH,
-    Floats,
     Ints,
-    minimum,
-    where,
-    swap_1,
-    swap_2,
-    swap_4,
     bits,
-    count_ones,
-    floats,
     gather,
     ints,
-    lane_numbers,
     load,
+    minimum,
     ones,
     store,
-    to_floats,
     total,
+    where,
 )
-from nkcore.landscapes.neighbours import unpack
 from nkcore.landscapes.surface import before
 
 
@@ -76,93 +67,3 @@ def count_climbers(successors: np.ndarray, count: int, end: int) -> int:
             earliest = minimum(earliest, places)
         if not bits(earliest < end):
             return total(climbers)
-
-
-@lean_kernel
-def _survey(n: int, keys: np.ndarray, steepest: np.ndarray, top: int) -> tuple[int, int, int]:
-    """Turn `steepest` into successors. Count strict local optima and global ones, and find the first."""
-    peaks, tops, optimum = ints(0), ints(0), -1
-    for first in range(0, len(keys), WIDTH):
-        own, real = load(keys, first), before(1 << n, first)
-        loci, best = unpack(load(steepest, first))
-        store(
-            steepest,
-            first,
-            successor(own, best, (lane_numbers() + first) ^ (ints(1) << loci), top, len(keys)),
-        )
-        peaks += ones((best < own) & real)
-        if bits(own == top):
-            tops += ones((own == top) & real)
-            if optimum < 0:
-                optimum = first
-    while keys[optimum] != top:
-        optimum += 1
-    return total(peaks), total(tops), optimum
-
-
-@inline
-def _squared(change: Ints) -> Floats:
-    return to_floats(change) * to_floats(change)
-
-
-@lean_kernel
-def _mean_squared_change(n: int, keys: np.ndarray) -> float:
-    """Over all flips of one locus. Each pair of neighbours is visited once, and counts twice."""
-    sums = more = floats(0.0)
-    for first in range(0, len(keys), 2 * WIDTH):
-        a, b = load(keys, first), load(keys, first + WIDTH)
-        # Half of the lanes of each set hold all its pairs, so two sets share the work.
-        odd, second, fourth = (lane_numbers() & 1) > 0, (lane_numbers() & 2) > 0, (lane_numbers() & 4) > 0
-        sums += _squared(where(odd, a - swap_1(a), b - swap_1(b))) + _squared(a - b)
-        more += _squared(where(second, a - swap_2(a), b - swap_2(b))) + _squared(
-            where(fourth, a - swap_4(a), b - swap_4(b))
-        )
-    for locus in range(4, n):
-        for half in range(0, len(keys) // 2, 2 * WIDTH):
-            low = half + (half & -(1 << locus))
-            high = low + (1 << locus)
-            sums += _squared(load(keys, low) - load(keys, high))
-            more += _squared(load(keys, low + WIDTH) - load(keys, high + WIDTH))
-    return 2 * total(sums + more) / (n * len(keys))
-
-
-@lean_kernel
-def _moments(n: int, keys: np.ndarray, optimum: int, nearest: np.ndarray) -> tuple[float, ...]:
-    """Means of f, ff, d, dd and fd, for the key f less the top key and the distance d to an optimum."""
-    f = ff = d = dd = fd = floats(0.0)
-    loci = (1 << n) - 1
-    within = count_ones((lane_numbers() ^ optimum) & (loci & 7))
-    for first in range(0, len(keys), WIDTH):
-        apart = (
-            load(nearest, first) if len(nearest) else within + count_ones(ints((first ^ optimum) & loci & -8))
-        )
-        gap, distance = to_floats(load(keys, first) - keys[optimum]), to_floats(apart)
-        f, ff, fd = f + gap, ff + gap * gap, fd + gap * distance
-        d, dd = d + distance, dd + distance * distance
-    size = len(keys)
-    return total(f) / size, total(ff) / size, total(d) / size, total(dd) / size, total(fd) / size
-
-
-def _distances_to_nearest(n: int, tops: np.ndarray) -> np.ndarray:
-    distances = np.where(tops, 0, n).astype(np.int32)
-    for locus in range(n):
-        pairs = distances.reshape(-1, 2, 1 << locus)
-        np.minimum(pairs, pairs[:, ::-1] + 1, out=pairs)
-    return distances
-
-
-def table_statistics(n: int, keys: np.ndarray, steepest: np.ndarray, top: int) -> Statistics:
-    """Exact statistics, all but the optimum's fitness. `steepest` is overwritten."""
-    peaks, tops, optimum = _survey(n, keys, steepest, top)
-    nearest = _distances_to_nearest(n, keys == top) if tops > 1 else keys[:0]
-    f, ff, d, dd, fd = _moments(n, keys, optimum, nearest)
-    variance, change = ff - f * f, _mean_squared_change(n, keys)
-    return Statistics(
-        variants=1 << n,
-        optimum=f"{optimum:0{n}b}"[::-1],
-        optimum_fitness=None,
-        local_optima=peaks,
-        climb_share=count_climbers(steepest, 1 << n, len(keys)) / (1 << n),
-        autocorrelation=ratio(variance - change / 2, variance, variance),
-        fitness_distance_correlation=ratio(fd - f * d, variance, dd - d * d),
-    )

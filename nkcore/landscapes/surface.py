@@ -17,17 +17,17 @@ from nkcore.compiled.lanes import (
     Floats,
     Ints,
     Mask,
-    ints,
     floats,
-    largest,
-    total,
+    ints,
     lane,
     lane_numbers,
+    largest,
     load,
     maximum,
     minimum,
     store,
     to_floats,
+    total,
 )
 from nkcore.compiled.streams import Stream, draw
 
@@ -164,3 +164,8 @@ def score_all(surface: Surface, walkers: Walkers, count: int, values: np.ndarray
         keys = score(surface, walkers, first)
         store(walkers.keys, first, keys)
         store(values, first, fitness(surface, keys))
+
+
+@lean_kernel
+def top_fitness(surface: Surface) -> float:
+    return fitness_of(surface, surface.scale.top)

@@ -60,11 +60,13 @@ def check_function(name: str, n: int) -> None:
         raise SettingError("n", f"must be from {fewest} to {MAX_VARIABLES:,} for {name}; got {n}")
 
 
-def function_problem(name: str, n: int, shifted: bool = True, seed: int = 0) -> Problem:
+def function_problem(
+    name: str, n: int, shifted: bool = True, seed: int = 0, tolerance: float = 0.01
+) -> Problem:
     """A test function of `n` variables, named x1 to xn.
 
-    A shifted optimum lies anywhere in the middle 80% of each range. The threshold is 1% of the error of
-    the best of 100 random points. `seed` decides both.
+    A shifted optimum lies anywhere in the middle 80% of each range. The threshold is `tolerance` times the
+    error of the best of 100 random points. `seed` decides both.
     """
     check_function(name, n)
     function, variables = FUNCTIONS[name]
@@ -80,7 +82,9 @@ def function_problem(name: str, n: int, shifted: bool = True, seed: int = 0) -> 
     def describe(row: np.ndarray) -> str:
         return json.dumps(space.decode(row))
 
-    return Problem(space, evaluate, describe, optimum=0.0, threshold=0.01 * float(evaluate(probes).min()))
+    return Problem(
+        space, evaluate, describe, optimum=0.0, threshold=tolerance * float(evaluate(probes).min())
+    )
 
 
 def _shift(space: Space, rng: np.random.Generator) -> np.ndarray:

@@ -20,8 +20,8 @@ from nkcore.compiled.lanes import (
     store,
     where,
 )
+from nkcore.landscapes.nk.terms import Terms, contribution
 from nkcore.landscapes.surface import Genome, Scale, Walkers, genome_of, probe, score, step
-from nkcore.landscapes.terms import Terms, contribution
 
 KEY_UNIT = 32  # keys leave their low bits free for a locus: see `neighbours`
 SMALLEST = 32

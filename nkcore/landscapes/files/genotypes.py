@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nkcore.errors import InputError
-from nkcore.landscapes.table_cells import Table, quoted
-from nkcore.landscapes.table_columns import Columns
-from nkcore.landscapes.table_numbers import UNMEASURED, is_number
+from nkcore.landscapes.files.cells import Table, quoted
+from nkcore.landscapes.files.columns import Columns
+from nkcore.landscapes.files.numbers import UNMEASURED, is_number
 
 MAX_SITES = 4096
 MAX_ALLELES = 255

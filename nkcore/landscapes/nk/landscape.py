@@ -6,14 +6,15 @@ import numpy as np
 
 from nkcore.compiled.lanes import WIDTH, aligned
 from nkcore.compiled.streams import STATE
-from nkcore.landscapes import neighbours, table, wide
-from nkcore.landscapes.extremes import best_in_blocks, best_on_ring
 from nkcore.landscapes.landscape import Landscape
+from nkcore.landscapes.nk import neighbours, table, wide
+from nkcore.landscapes.nk.extremes import best_in_blocks, best_on_ring
+from nkcore.landscapes.nk.statistics import table_statistics
+from nkcore.landscapes.nk.terms import Terms, contributions, draw_terms, levels_for, part_tables, redraw_terms
 from nkcore.landscapes.seeds import replicate_seeds
 from nkcore.landscapes.settings import NKSettings
-from nkcore.landscapes.statistics import Statistics, correlation, table_statistics
+from nkcore.landscapes.statistics import Statistics, correlation
 from nkcore.landscapes.surface import UNKNOWN, Scale
-from nkcore.landscapes.terms import Terms, contributions, draw_terms, levels_for, part_tables, redraw_terms
 
 SAMPLE = 512  # genotypes behind the correlations of a landscape too large to enumerate
 _NOTHING = np.empty(0, np.int32)
@@ -80,9 +81,6 @@ class NKLandscape(Landscape):
             factor = math.nextafter(factor, 2)  # the optimum must score exactly 1
         return Scale(low, factor, self.settings.exponent, extremes[1] if extremes else UNKNOWN)
 
-    def _optimum_fitness(self, optimum: str | None) -> float | None:
-        return None if optimum is None else 1.0 if self.settings.normalise else self.fitness(optimum)
-
 
 class TabulatedNK(NKLandscape):
     key_unit = table.KEY_UNIT
@@ -102,7 +100,7 @@ class TabulatedNK(NKLandscape):
         n, spare = self.settings.n, self._spare if self._steepest is _NOTHING else self._spare.copy()
         neighbours.build_steepest(n, self._keys, spare)
         found = table_statistics(n, self._keys, spare, self.surface.scale.top)
-        return found._replace(optimum_fitness=self._optimum_fitness(found.optimum))
+        return found._replace(optimum_fitness=self.optimum_fitness)
 
     def _build(self, extremes: tuple[int, int] | None) -> None:
         n, network = self.settings.n, neighbours.sorting_network(self.settings.n)
@@ -133,11 +131,10 @@ class WideNK(NKLandscape):
         if self._optimum is not None:
             optimum = self.texts(self._optimum[None])[0].decode()
             distance_correlation = correlation(keys[0], np.count_nonzero(sample != self._optimum, axis=1))
-        fitness = self._optimum_fitness(optimum)
         return Statistics(
             1 << n if n < 63 else None,
             optimum,
-            fitness,
+            self.optimum_fitness,
             None,
             None,
             correlation(*keys),

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nkcore.errors import InputError
-from nkcore.landscapes import table_cells
-from nkcore.landscapes.table_file import read_measurements
+from nkcore.landscapes.files import cells
+from nkcore.landscapes.files.reader import read_measurements
 
 EXAMPLE = Path(__file__).parents[2] / "config/studies/data/made-up-landscape.csv"
 CLEAN = "genotype,fitness\n00,-0.5\n01,1.25\n10,1.25\n"
@@ -176,7 +176,7 @@ def test_files_that_are_not_tables(tmp_path):
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_LINES", "MAX_COLUMNS"])
 def test_size_limits(read, monkeypatch, limit):
-    monkeypatch.setattr(table_cells, limit, 1)
+    monkeypatch.setattr(cells, limit, 1)
     with pytest.raises(InputError, match="limit"):
         read(CLEAN)
 
@@ -222,5 +222,5 @@ def test_the_example_is_marked_as_made_up_and_is_rugged():
 
 
 def test_reading_imports_nothing_that_planning_avoids():
-    code = "import sys, nkcore.landscapes.table_file; sys.exit(bool({'numba', 'altair'} & {*sys.modules}))"
+    code = "import sys, nkcore.landscapes.files.reader; sys.exit(bool({'numba', 'altair'} & {*sys.modules}))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

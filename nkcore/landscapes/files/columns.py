@@ -6,8 +6,8 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from nkcore.errors import InputError
-from nkcore.landscapes.table_cells import Table, listed, quoted
-from nkcore.landscapes.table_names import (
+from nkcore.landscapes.files.cells import Table, listed, quoted
+from nkcore.landscapes.files.names import (
     FITNESS_WORDS,
     GENOTYPE_WORDS,
     VARIANT_WORDS,
@@ -16,7 +16,7 @@ from nkcore.landscapes.table_names import (
     site_number,
     words,
 )
-from nkcore.landscapes.table_numbers import UNMEASURED, is_number
+from nkcore.landscapes.files.numbers import UNMEASURED, is_number
 
 _SAMPLE = 200
 _SET_GENOTYPE = "Set genotype_column to the genotype column, or to the site columns separated by commas."

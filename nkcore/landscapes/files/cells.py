@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nkcore.errors import InputError
-from nkcore.landscapes.table_names import FITNESS_WORDS, names_genotypes, plain
-from nkcore.landscapes.table_numbers import is_number
+from nkcore.landscapes.files.names import FITNESS_WORDS, names_genotypes, plain
+from nkcore.landscapes.files.numbers import is_number
 
 MAX_BYTES = 10**9
 MAX_LINES = 10_000_000

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from nkcore.errors import InputError
-from nkcore.landscapes.table_cells import listed, quoted, read_table
-from nkcore.landscapes.table_columns import choose_columns
-from nkcore.landscapes.table_fitness import measured_rows, read_fitness
-from nkcore.landscapes.table_genotypes import read_sites
+from nkcore.landscapes.files.cells import listed, quoted, read_table
+from nkcore.landscapes.files.columns import choose_columns
+from nkcore.landscapes.files.fitness import measured_rows, read_fitness
+from nkcore.landscapes.files.genotypes import read_sites
 
 _REPEATS_SHOWN = 5
 

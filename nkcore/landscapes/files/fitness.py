@@ -5,8 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nkcore.errors import InputError
-from nkcore.landscapes.table_cells import Table, quoted
-from nkcore.landscapes.table_numbers import NUMBER, UNMEASURED
+from nkcore.landscapes.files.cells import Table, quoted
+from nkcore.landscapes.files.numbers import NUMBER, UNMEASURED
 
 _THOUSANDS = r"^[-+−]?[1-9][0-9]{0,2},[0-9]{3}$"
 

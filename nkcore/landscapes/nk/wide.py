@@ -8,8 +8,8 @@ import numpy as np
 from nkcore.compiled.dispatch import pick, pick_lanes
 from nkcore.compiled.jit import lean_kernel
 from nkcore.compiled.lanes import WIDTH, Ints, Mask, bits, ints, lane, largest, load, store
+from nkcore.landscapes.nk.terms import Terms, contribution
 from nkcore.landscapes.surface import Scale, Walkers, allele, genome_of, probe, score, step
-from nkcore.landscapes.terms import Terms, contribution
 
 
 class Wide(NamedTuple):

@@ -1,0 +1,113 @@
+"""The command line. Each command imports what it needs, so that --help is quick."""
+
+import argparse
+import itertools
+import sys
+from pathlib import Path
+
+import nkcore
+from nkcore.errors import InputError
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="nkcore", description="Study how learning and evolution interact.")
+    parser.add_argument("--version", action="version", version=f"nkcore {nkcore.__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    init = commands.add_parser("init", help="write a commented starter study into this folder")
+    init.add_argument("file", nargs="?", default="study.yaml", type=Path, help="its name (study.yaml)")
+    init.add_argument("--from", dest="source", metavar="NAME", help="copy this bundled study instead")
+
+    run = commands.add_parser("run", help="run studies, and write ./results/<study>/")
+    run.add_argument(
+        "studies", nargs="*", metavar="STUDY", help="a study file or a bundled study's name (study.yaml)"
+    )
+    run.epilog = "Flags after the studies go to Snakemake: -n for a dry run, --cores 4, --profile slurm, --config replicates=10."
+
+    commands.add_parser("studies", help="list the bundled studies")
+
+    sql = commands.add_parser("sql", help="query a study's database")
+    sql.add_argument("study", help="its name, its file or its results folder")
+    sql.add_argument("query")
+    sql.add_argument("--csv", action="store_true", help="print CSV, not a table")
+
+    prune = commands.add_parser("prune", help="list stored results that no study uses")
+    prune.add_argument("studies", nargs="*", metavar="STUDY", help="only these (all in ./results)")
+    prune.add_argument("--yes", action="store_true", help="remove them")
+
+    check = commands.add_parser("check-todd2020", help="compare results with the tables of Todd et al.")
+    check.add_argument("tables", type=Path, help="the folder viz/ of the authors' repository")
+    check.add_argument("--results", default="todd2020", help="the study to compare (todd2020)")
+
+    job = commands.add_parser("job", help="do one job of a workflow (its rules call this)")
+    job.add_argument("receipt", type=Path)
+    job.add_argument("--threads", type=int, default=1)
+    return parser
+
+
+def _init(options: argparse.Namespace) -> None:
+    from nkcore.launch.starter import write_starter
+
+    write_starter(options.file, options.source)
+
+
+def _run(options: argparse.Namespace) -> None:
+    from nkcore.launch.run import run
+
+    run(options.studies or ["study.yaml"], options.flags)
+
+
+def _studies(_: argparse.Namespace) -> None:
+    from nkcore.launch.locations import bundled_studies
+    from nkcore.study.document import Document
+
+    for name, path in bundled_studies().items():
+        print(f"{name:24}{Document(path).value.get('title', '')}")
+
+
+def _sql(options: argparse.Namespace) -> None:
+    from nkcore.launch.query import print_query
+
+    print_query(options.study, options.query, options.csv)
+
+
+def _prune(options: argparse.Namespace) -> None:
+    from nkcore.launch.prune import prune
+
+    prune(options.studies, options.yes)
+
+
+def _check_todd2020(options: argparse.Namespace) -> None:
+    from nkcore.figures.todd_tables import compare_with_authors
+    from nkcore.launch.locations import results_folder
+
+    sys.exit(0 if compare_with_authors(results_folder(options.results), options.tables) else 1)
+
+
+def _job(options: argparse.Namespace) -> None:
+    from nkcore.launch.job import do_job
+
+    do_job(options.receipt, options.threads)
+
+
+def main() -> None:
+    words, flags = sys.argv[1:], []
+    if words[:1] == ["run"] and not {"-h", "--help"} & set(words):
+        own = list(itertools.takewhile(lambda word: not word.startswith("-"), words))
+        words, flags = own, words[len(own) :]
+    options = _parser().parse_args(words, argparse.Namespace(flags=flags))
+    commands = {
+        "init": _init,
+        "run": _run,
+        "studies": _studies,
+        "sql": _sql,
+        "prune": _prune,
+        "check-todd2020": _check_todd2020,
+        "job": _job,
+    }
+    try:
+        commands[options.command](options)
+    except InputError as error:
+        sys.exit(f"nkcore: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

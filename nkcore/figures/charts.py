@@ -1,0 +1,218 @@
+"""Points in, Altair charts out: curves, profiles and heat maps."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import altair as alt
+
+from nkcore.figures.labels import in_order, label_of, setting_text, title_of
+from nkcore.figures.style import COLOURS, DASHES, SHAPES, colour_scale, styled
+
+Row = Mapping[str, Any]
+
+
+class Drawing:
+    """One figure. `figure` is completed `FigureSettings`; `rows` are the conditions of the `points`."""
+
+    def __init__(
+        self, figure: Row, rows: Sequence[Row], points: Sequence[Row], value_title: str, note: str
+    ) -> None:
+        self.figure, self.rows, self.value_title, self.note = figure, rows, value_title, note
+        heat = figure["kind"] == "heatmap"
+        self.roles = {"panel": figure["panels"], "line": [figure["y"]] if heat else figure["colour"]}
+        self.roles["place"] = [] if figure["kind"] == "curve" else [figure["x"]]
+        self.labels = {
+            role: list(dict.fromkeys(label_of(row, keys, role == "panel") for row in in_order(rows, keys)))
+            for role, keys in self.roles.items()
+        }
+        described = {
+            row["condition"]: {
+                role: label_of(row, keys, role == "panel") for role, keys in self.roles.items() if keys
+            }
+            | ({"x": row[figure["x"]]} if self.roles["place"] and self._is_number(figure["x"]) else {})
+            for row in rows
+        }
+        self.points = [described[point["condition"]] | dict(point) for point in points]
+        if figure["log_y"] and not heat:
+            # A log axis has no place for 0 or less.
+            self.points = [
+                point | ({"low": None, "high": None} if (point["low"] or 0) <= 0 else {})
+                for point in self.points
+                if (point["value"] or 0) > 0
+            ]
+        self.size = (
+            (460, 300)
+            if len(self.labels["panel"]) == 1
+            else (340, 240)
+            if len(self.labels["panel"]) == 2
+            else (250, 180)
+        )
+
+    def _is_number(self, column: str) -> bool:
+        return all(type(row[column]) in (int, float) for row in self.rows)
+
+    def _title(self, role: str) -> str:
+        return ", ".join(title_of(key, self.rows) for key in self.roles[role]).replace(
+            " (learning:reproduction)", "" if role == "line" else " (learning:reproduction)"
+        )
+
+    def _tooltip(self) -> list[alt.Tooltip]:
+        tips = [
+            alt.Tooltip(f"{role}:N", title=self._title(role)) for role, keys in self.roles.items() if keys
+        ]
+        if self.figure["kind"] == "curve":
+            tips.append(alt.Tooltip("x:Q", title=title_of(self.figure["x"], self.rows)))
+        numbers = {"value": self.value_title, "low": "95% interval from", "high": "to"}
+        return tips + [
+            alt.Tooltip(f"{field}:Q", title=title, format=".5~g") for field, title in numbers.items()
+        ]
+
+    def _colour(self) -> dict[str, Any]:
+        if not self.roles["line"]:
+            return {"color": alt.value(COLOURS[0])}
+        scale = colour_scale(self.labels["line"], self._graded())
+        legend = alt.Legend(symbolOpacity=1, columns=1 + len(self.labels["line"]) // 21)
+        return {"color": alt.Color("line:N", title=self._title("line"), scale=scale, legend=legend)}
+
+    def _graded(self) -> bool:
+        return (
+            len(self.roles["line"]) == 1
+            and self._is_number(self.roles["line"][0])
+            and len(self.labels["line"]) > 4
+        )
+
+    def _second_cue(self, channel: str, options: Sequence[Any], every: int) -> dict[str, Any]:
+        """Dashes or shapes, so that colour is not all that tells lines apart."""
+        labels = self.labels["line"]
+        if not self.roles["line"] or self._graded() or len(labels) <= every:
+            return {}
+        cues = [options[at // every % len(options)] for at in range(len(labels))]
+        return {
+            channel: {
+                "field": "line",
+                "type": "nominal",
+                "title": self._title("line"),
+                "scale": {"domain": labels, "range": cues},
+            }
+        }
+
+    def _y(self, field: str) -> alt.Y:
+        logarithmic = self.figure["log_y"]
+        scale = (
+            alt.Scale(type="log", nice=False, padding=6)
+            if logarithmic
+            else alt.Scale(zero=bool(self.figure["versus"]))
+        )
+        axis = alt.Axis(format="~g", tickCount=5) if logarithmic else alt.Axis(tickCount=6)
+        return alt.Y(
+            f"{field}:Q", title=textwrap.wrap(self.value_title, self.size[1] // 6), scale=scale, axis=axis
+        )
+
+    def _numeric_x(self, padding: int, **axis: Any) -> alt.X:
+        scale = alt.Scale(
+            type="log" if self.figure["log_x"] else "linear", nice=False, zero=False, padding=padding
+        )
+        return alt.X("x:Q", title=title_of(self.figure["x"], self.rows), scale=scale, axis=alt.Axis(**axis))
+
+    def _named_x(self) -> alt.X:
+        labels = self.labels["place"]
+        crowded = max(map(len, labels)) * 7.5 * len(labels) > self.size[0] * 1.05
+        axis = alt.Axis(labelAngle=-40 if crowded else 0, labelLimit=240, labelOverlap=len(labels) > 25)
+        return alt.X("place:N", title=self._title("place"), scale=alt.Scale(domain=labels), axis=axis)
+
+    def curve(self) -> list[alt.Chart]:
+        base = alt.Chart().encode(
+            x=self._numeric_x(0, tickCount=5 if self.size[0] > 400 else 3, format="~s"), **self._colour()
+        )
+        return [
+            base.mark_area(opacity=0.2, aria=False).encode(y=self._y("low"), y2="high:Q"),
+            base.mark_line(strokeWidth=1.6).encode(
+                y=self._y("value"), **self._second_cue("strokeDash", DASHES, len(COLOURS))
+            ),
+            base.mark_point(opacity=0, size=60, filled=True, shape="stroke", aria=False).encode(
+                y=self._y("value"), tooltip=self._tooltip()
+            ),
+        ]
+
+    def profile(self) -> list[alt.Chart]:
+        column, place = self.figure["x"], dict[str, Any]()
+        numeric = self._is_number(column) and not (
+            self.figure["log_x"] and min(row[column] for row in self.rows) <= 0
+        )
+        if numeric:
+            ticks = sorted({row[column] for row in self.rows})
+            place["x"] = self._numeric_x(
+                12, grid=False, format="~g", **({"values": ticks} if len(ticks) <= 20 else {})
+            )
+        else:
+            place["x"] = self._named_x()
+        joined = column == "schedule" or any(type(row[column]) in (int, float) for row in self.rows)
+        if not joined and self.roles["line"] and self.roles["line"] != [column]:
+            place["xOffset"] = alt.XOffset(
+                "line:N", scale=alt.Scale(domain=self.labels["line"], paddingOuter=1)
+            )
+        base = alt.Chart().encode(**place, **self._colour())
+        dots = base.mark_point(filled=True, opacity=1, size=22 if self._graded() else 42)
+        return [
+            *(
+                [
+                    alt.Chart()
+                    .mark_rule(color="#666666", aria=False)
+                    .encode(y=alt.datum(self.figure.get("mark", 0)))
+                ]
+                if self.figure["versus"]
+                else []
+            ),
+            *([base.mark_line(strokeWidth=1.5).encode(y=self._y("value"))] if joined else []),
+            base.mark_rule(strokeWidth=1.3, aria=False).encode(y=self._y("low"), y2="high:Q"),
+            dots.encode(y=self._y("value"), tooltip=self._tooltip(), **self._second_cue("shape", SHAPES, 1)),
+        ]
+
+    def heatmap(self) -> list[alt.Chart]:
+        scale = (
+            alt.Scale(scheme="purpleorange", domainMid=0)
+            if self.figure["versus"]
+            else alt.Scale(scheme="viridis")
+        )
+        y = alt.Y(
+            "line:N",
+            title=self._title("line"),
+            scale=alt.Scale(domain=self.labels["line"][::-1]),
+            axis=alt.Axis(labelOverlap=True),
+        )
+        colour = alt.Color("value:Q", title=textwrap.wrap(self.value_title, 20), scale=scale)
+        return [alt.Chart().mark_rect().encode(x=self._named_x(), y=y, color=colour, tooltip=self._tooltip())]
+
+    def chart(self) -> Any:
+        panels = self.labels["panel"]
+        layers = getattr(self, self.figure["kind"])()
+        chart = alt.layer(*layers, data=alt.NamedData("points"), width=self.size[0], height=self.size[1])
+        across = len(panels) if len(panels) <= 3 else 2 if len(panels) == 4 else self._columns()
+        if len(panels) > 1:
+            chart = chart.facet(alt.Facet("panel:N", title=None, sort=panels), columns=across)
+            comparable = (
+                len(
+                    {
+                        (row["problem"], row["path"], row["normalise"], row["moves"] is None and row["n"])
+                        for row in self.rows
+                    }
+                )
+                == 1
+            )
+            own_y = not comparable and self.figure["kind"] != "heatmap" and not self.figure["versus"]
+            chart = chart.resolve_scale(
+                x="independent" if self.figure["kind"] == "curve" else "shared",
+                y="independent" if own_y else "shared",
+            )
+            chart = chart.resolve_axis(x="independent")
+        room = (self.size[0] + 60) * across // 6
+        title = alt.Title(
+            textwrap.wrap(self.figure["title"], room * 4 // 5) or "", subtitle=textwrap.wrap(self.note, room)
+        )
+        return styled(chart.properties(title=title, datasets={"points": self.points}))
+
+    def _columns(self) -> int:
+        """A row of panels for each value of the outer settings, where that fits."""
+        inner = len({setting_text(row[self.roles["panel"][-1]]) for row in self.rows})
+        return inner if 2 <= inner <= 4 else 3

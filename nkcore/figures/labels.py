@@ -1,0 +1,84 @@
+"""How columns and their values read in figures and tables."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+_TITLES = {
+    "n": "N",
+    "k": "K",
+    "p": "p",
+    "q": "q",
+    "schedule": "Schedule (learning:reproduction)",
+    "step": "Event",
+    "best": "Best fitness",
+    "mean": "Mean fitness",
+    "peak_best": "Peak best fitness",
+    "best_ever": "Best fitness ever",
+    "best_adult": "Best adult fitness",
+    "best_final": "Best final fitness",
+    "mean_final": "Mean final fitness",
+    "found_optimum": "Share that found the optimum",
+    "reached_target": "Share that reached the target",
+    "exploring": "Share of exploring updates",
+    "exploiting": "Share of exploiting updates",
+    "diversity": "Diversity (sites apart)",
+    "innate": "Mean innate fitness",
+    "learned_distance": "Genotype to phenotype (sites)",
+}
+_SELF_EXPLAINING = ("problem", "method", "schedule", "inheritance", "path")
+
+
+def title_of(column: str, rows: Sequence[Mapping[str, Any]] = ()) -> str:
+    """`rows` are the conditions shown, which decide what fitness is called."""
+    title = _TITLES.get(column, column.replace("_", " ").capitalize())
+    if rows and all(row["method"] != "hybrid" for row in rows) and column == "step":
+        return "Checkpoint"
+    if any(row["moves"] is None for row in rows):
+        return "Variables" if column == "n" else title.replace("fitness", "value")
+    return title.replace("fitness", "raw fitness") if rows and all(_is_raw_nk(row) for row in rows) else title
+
+
+def _is_raw_nk(row: Mapping[str, Any]) -> bool:
+    return row["problem"] == "nk" and not row["normalise"]
+
+
+def text_of(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return "" if value != value else f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
+    return "" if value is None else str(value)
+
+
+def setting_text(value: Any) -> str:
+    """Settings keep enough digits to stay distinct."""
+    return f"{value:.6g}" if isinstance(value, float) else text_of(value)
+
+
+def label_of(row: Mapping[str, Any], columns: Sequence[str], named: bool = True) -> str:
+    """Such as "K = 6, 4:20". Unless `named`, one column's value stands alone."""
+    parts = []
+    for column in columns:
+        if row[column] is not None:
+            bare = column in _SELF_EXPLAINING or (not named and len(columns) == 1)
+            parts.append(("" if bare else f"{_TITLES.get(column, column)} = ") + setting_text(row[column]))
+    return ", ".join(parts) or ("" if named else "none")
+
+
+def in_order(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> list[Mapping[str, Any]]:
+    """Numbers rise, and words keep the order in which the study first names them."""
+    first = {
+        column: {value: at for at, value in enumerate(dict.fromkeys(row[column] for row in rows))}
+        for column in columns
+    }
+
+    def place(row: Mapping[str, Any], column: str) -> float:
+        return (
+            row[column]
+            if type(row[column]) in (int, float)
+            else -1e300
+            if row[column] is None
+            else first[column][row[column]]
+        )
+
+    return sorted(rows, key=lambda row: [place(row, column) for column in columns])

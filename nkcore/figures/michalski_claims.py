@@ -1,0 +1,212 @@
+"""Michalski's (2000) claim of a hundredfold speed-up, and his open question of when it pays."""
+
+import math
+from collections import defaultdict
+from statistics import geometric_mean, median
+from typing import Any, NamedTuple
+
+from nkcore.figures.charts import Drawing
+from nkcore.figures.labels import label_of
+from nkcore.figures.sections import Claim, Figure, Findings, Table
+from nkcore.intervals import Estimate
+from nkcore.store.results import Database
+from nkcore.study.figure_plans import FigureSettings, distinguishing
+from nkcore.study.kinds import setting_columns
+
+CLAIMED = 100
+FAITHFUL = ("unilem", "duolem")
+
+
+class SpeedUp(NamedTuple):
+    """The GA's evaluations to the target over a method's, as a geometric mean over paired runs.
+
+    A run that missed the target counts as its budget, so misses make this a bound.
+    """
+
+    row: dict[str, Any]
+    baseline: dict[str, Any]
+    ratio: float
+    low: float
+    high: float
+
+    @property
+    def bound(self) -> str:
+        missed = (self.row["reached_target"] < 1, self.baseline["reached_target"] < 1)
+        return {
+            (False, False): "measured",
+            (True, False): "at most",
+            (False, True): "at least",
+            (True, True): "both missed some",
+        }[missed]
+
+
+def speed_ups(database: Database) -> list[SpeedUp]:
+    spent = dict(
+        database.sql(
+            "SELECT condition, list(coalesce(evaluations_to_target, evaluations) ORDER BY replicate) FROM runs WHERE shifted IS NOT NULL GROUP BY condition"
+        ).fetchall()
+    )
+    by_problem = defaultdict(list)
+    for row in database.conditions:
+        if row["condition"] in spent:
+            by_problem[tuple(row[key] for key in setting_columns("problem"))].append(row)
+    found = []
+    for rows in by_problem.values():
+        for baseline in [row for row in rows if row["method"] == "ga"][:1]:
+            for row in (row for row in rows if row["method"] != "ga"):
+                logs = Estimate.of(
+                    math.log(a / b)
+                    for a, b in zip(spent[baseline["condition"]], spent[row["condition"]], strict=True)
+                )
+                found.append(
+                    SpeedUp(row, baseline, math.exp(logs.mean), math.exp(logs.low), math.exp(logs.high))
+                )
+    return found
+
+
+def verdict(cases: list[SpeedUp]) -> tuple[str, str]:
+    """The paper says "frequently"; we read that as in a quarter of the cases."""
+    if not cases:
+        return "not tested", "The study has no such method beside `ga` on a test function."
+    shown = sum(case.low >= CLAIMED and case.row["reached_target"] == 1 for case in cases)
+    # Where the GA missed, the speed-up could be anything above the figure, unless LEM missed as often.
+    open_ = (
+        sum(
+            case.high >= CLAIMED or case.baseline["reached_target"] < min(0.5, case.row["reached_target"])
+            for case in cases
+        )
+        - shown
+    )
+    unsolved = sum(case.row["reached_target"] == case.baseline["reached_target"] == 0 for case in cases)
+    word = (
+        "holds"
+        if 4 * shown >= len(cases)
+        else "holds in part"
+        if shown
+        else "undecided"
+        if 4 * open_ >= len(cases)
+        else "does not hold"
+    )
+    best = max(cases, key=lambda case: case.ratio)
+    return word, (
+        f"{shown} of {len(cases)} cases show {CLAIMED} times; {open_} leave it open, and in {unsolved} neither method reached the target. "
+        f"The greatest speed-up is {best.ratio:.3g} ({best.bound}: {label_of(best.row, ['method', 'problem', 'n'])}), "
+        f"and the geometric mean is {geometric_mean(case.ratio for case in cases):.3g}."
+    )
+
+
+def _claim(cases: list[SpeedUp], names: list[str], who: str, shifted: bool) -> Claim:
+    statement = f"{who} frequently needs a hundred times fewer evaluations than a GA, with {'shifted' if shifted else 'unshifted'} optima."
+    rows = [
+        (
+            label_of(case.row, names),
+            case.row["problem"],
+            case.row["n"],
+            case.ratio,
+            case.low,
+            case.high,
+            case.bound,
+            case.row["reached_target"],
+            case.baseline["reached_target"],
+        )
+        for case in cases
+    ]
+    headings = [
+        "Method",
+        "Function",
+        "Variables",
+        "Speed-up",
+        "95% from",
+        "to",
+        "Reading",
+        "Solved",
+        "GA solved",
+    ]
+    return Claim(statement, *verdict(cases), Table("", headings, rows))
+
+
+def _figure(cases: list[SpeedUp], names: list[str], shifted: bool) -> Figure:
+    name, where = ("speed-up", "shifted") if shifted else ("speed-up-unshifted", "unshifted")
+    rows = [case.row for case in cases]
+    settings = {
+        "x": "n",
+        "colour": names,
+        "panels": distinguishing(rows, ["n", *names, "budget"]),
+        "log_x": True,
+        "log_y": True,
+    }
+    figure = FigureSettings.parse(
+        settings | {"title": f"Speed-up over the GA, {where} optima", "versus": {"method": "ga"}}
+    ).model_dump() | {"mark": 1}
+    points = [
+        {"condition": case.row["condition"], "value": case.ratio}
+        | ({"low": case.low, "high": case.high} if case.low > 0 else {"low": None, "high": None})
+        for case in cases
+        if case.row["reached_target"] >= 0.5
+    ]
+    note = f"The paper claims {CLAIMED}. Bars: 95% intervals. No point: the method missed the target in most runs."
+    caption = "Where the GA missed the target, its budget stands in for its evaluations, so the point is a lower bound."
+    return Figure(name, Drawing(figure, rows, points, "GA's evaluations over LEM's", note).chart(), caption)
+
+
+def _break_even(database: Database, cases: list[SpeedUp], names: list[str]) -> Table:
+    seconds = dict(database.sql("SELECT condition, seconds_per_evaluation FROM costs").fetchall())
+    groups = defaultdict(list)
+    for case in cases:
+        if min(case.row["reached_target"], case.baseline["reached_target"]) > 0.5:
+            groups[label_of(case.row, names), case.row["n"]].append(case)
+    rows = []
+    for (label, n), own in sorted(groups.items()):
+        ratio = geometric_mean(case.ratio for case in own)
+        ours, theirs = (
+            1e3 * median(seconds[row["condition"]] for row in side)
+            for side in zip(*(case[:2] for case in own), strict=True)
+        )
+        rows.append(
+            (
+                label,
+                n,
+                len(own),
+                ratio,
+                ours,
+                theirs,
+                max(0.0, (ours - ratio * theirs) / (ratio - 1)) if ratio > 1 else "never",
+            )
+        )
+    headings = ["Method", "Variables", "Functions", "Speed-up", "Its own ms", "GA's own ms", "Pays above, ms"]
+    note = (
+        "With a speed-up s and own costs a and b for each evaluation, LEM takes less time than the GA once an evaluation costs more than "
+        "(a - s b) / (s - 1). Shifted functions that both methods mostly solved; CPU time as measured in this run."
+    )
+    return Table("How costly must an evaluation be before LEM saves time?", headings, rows, note)
+
+
+def findings(database: Database) -> Findings:
+    cases = speed_ups(database)
+    method_keys = [
+        "method",
+        *(key for key in ("use_rules", "use_model") if any(case.row[key] is False for case in cases)),
+    ]
+    found = Findings(
+        "The speed-up is the GA's evaluations to the target over LEM's, as a geometric mean over paired runs. A run that misses the "
+        "target counts as its budget. We read the paper's \"frequently\" as a quarter of the cases. The GA is a strong one, which the paper's may not have been."
+    )
+    for shifted in (True, False):
+        own = [case for case in cases if case.row["shifted"] == shifted]
+        found.claims += [
+            _claim(
+                [case for case in own if case.row["method"] in FAITHFUL],
+                method_keys,
+                "LEM as the paper describes it",
+                shifted,
+            ),
+            _claim(
+                [case for case in own if case.row["use_rules"] and case.row["use_model"]],
+                method_keys,
+                "Our improved lem",
+                shifted,
+            ),
+        ]
+        found.figures += [_figure(own, method_keys, shifted)] if own else []
+        found.tables += [_break_even(database, own, method_keys)] if own and shifted else []
+    return found

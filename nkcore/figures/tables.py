@@ -1,0 +1,98 @@
+"""The tables that every report has."""
+
+from collections.abc import Iterator
+
+from nkcore.figures.labels import label_of, setting_text
+from nkcore.figures.sections import Table
+from nkcore.store.results import Database
+from nkcore.study.figure_plans import distinguishing
+from nkcore.study.kinds import all_setting_columns, setting_columns
+
+MAX_ROWS = 1000
+_OUTCOMES = (
+    "peak_best",
+    "peak_best_se",
+    "best_ever",
+    "best_final",
+    "evaluations",
+    "found_optimum",
+    "reached_target",
+    "median_evaluations_to_target",
+    "failures",
+)
+_FACTS = ("optimum_fitness", "local_optima", "climb_share", "autocorrelation", "fitness_distance_correlation")
+
+_BEST_RULES = """
+WITH best AS (
+    SELECT condition, arg_min(replicate, (if(goal = 'maximize', -best_ever, best_ever), replicate)) AS replicate
+    FROM runs WHERE method != 'hybrid' AND best_ever IS NOT NULL GROUP BY condition
+)
+SELECT condition, replicate, rule FROM rules JOIN best USING (condition, replicate) WHERE position <= 3 ORDER BY condition, position
+"""
+
+
+def _filled(title: str, headings: list[str], rows: list[list[object]], note: str) -> Table:
+    """Without the columns that are empty, and the rows that would make the page unwieldy."""
+    kept = [at for at in range(len(headings)) if any(row[at] not in (None, "") for row in rows)]
+    if len(rows) > MAX_ROWS:
+        note += f" These are the first {MAX_ROWS:,} of {len(rows):,} rows."
+    return Table(
+        title, [headings[at] for at in kept], [[row[at] for at in kept] for row in rows[:MAX_ROWS]], note
+    )
+
+
+def standard_tables(database: Database) -> Iterator[Table]:
+    rows, varied = database.conditions, distinguishing(database.conditions)
+    outcomes = [
+        key
+        for key in _OUTCOMES
+        if key != "reached_target" or any(row[key] != row["found_optimum"] for row in rows)
+    ]
+    lines = [
+        [row["condition"], *(setting_text(row[key]) for key in varied), *(row[key] for key in outcomes)]
+        for row in rows
+    ]
+    yield _filled("Conditions", ["condition", *varied, *outcomes], lines, "From the view summary.")
+
+    keys = list(setting_columns("problem"))
+    means = ", ".join(f"avg({fact}) AS {fact}" for fact in _FACTS)
+    banks = database.rows(
+        f"SELECT {', '.join(keys)}, count(*) AS landscapes, bool_or(sampled) AS sampled, {means} FROM landscapes GROUP BY ALL ORDER BY min(bank)"
+    )
+    if banks:
+        shown = [*dict.fromkeys(["problem", "n", "k", *distinguishing(banks), "normalise", "exponent"])]
+        lines = [
+            [
+                *(setting_text(bank[key]) for key in shown),
+                *(bank[key] for key in ("landscapes", *_FACTS, "sampled")),
+            ]
+            for bank in banks
+        ]
+        note = "Means, from the view landscapes. Where normalise is false, fitness is raw."
+        yield _filled("Landscapes", [*shown, "landscapes", *_FACTS, "sampled"], lines, note)
+
+    if rules := database.rows(_BEST_RULES):
+        lines = [
+            [label_of(rows[rule["condition"] - 1], varied), rule["replicate"], rule["rule"]] for rule in rules
+        ]
+        yield _filled(
+            "Rules learned",
+            ["condition", "replicate", "rule"],
+            lines,
+            "The first rules of each condition's best run, from the view rules.",
+        )
+
+    values = {
+        key: dict.fromkeys(setting_text(row[key]) for row in rows if row[key] is not None)
+        for key in all_setting_columns()
+    }
+    yield Table(
+        "Resolved settings",
+        ["setting", "values"],
+        [(key, ", ".join(own)) for key, own in values.items() if own],
+    )
+    yield Table(
+        "Provenance",
+        ["key", "value"],
+        [item for item in database.provenance.items() if item[0] not in ("title", "description")],
+    )

@@ -1,0 +1,1 @@
+"""Reading measured landscapes from the tables that users bring."""

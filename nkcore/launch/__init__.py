@@ -1,0 +1,1 @@
+"""Joining nkcore to Snakemake: the only package that knows of it."""

@@ -1,0 +1,49 @@
+"""`nkcore job`: do one planned job. This is what the workflow's rules call."""
+
+import os
+import sys
+from pathlib import Path
+from pkgutil import resolve_name
+
+from filelock import FileLock
+
+from nkcore.errors import InputError
+from nkcore.study.jobs import BANK, DATABASE, FIGURES, SIMULATE, Store
+
+_WORKERS = {
+    BANK: "nkcore.study.compute:compute",
+    SIMULATE: "nkcore.study.compute:compute",
+    DATABASE: "nkcore.store.database:build_database",
+    FIGURES: "nkcore.figures.render:render",
+}
+
+
+class _WithoutPandas:
+    """Arrow and DuckDB import pandas whenever it is installed, which would cost every job half a second.
+    Users' objectives run in processes of their own, and can import it."""
+
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name, name=name)
+
+
+def do_job(receipt: Path, threads: int) -> None:
+    """`receipt` is the job's output, results/<study>/store/<rule>/<digest>/done.json."""
+    sys.meta_path.insert(0, _WithoutPandas())
+    for library in ("OMP", "OPENBLAS", "MKL", "RAYON"):
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+    store, name = Store(receipt.parents[3]), "/".join(receipt.parts[-3:-1])
+    job = store.job(name)
+    job.threads = threads
+    # A job that outlived a killed Snakemake may still be writing the same files.
+    with FileLock(store.folder(".lock") if job.rule in (DATABASE, FIGURES) else store.folder(name) / ".lock"):
+        for leftover in store.folder(name).glob(".*.partial"):
+            leftover.unlink()
+        try:
+            resolve_name(_WORKERS[job.rule])(store, job)
+        except Exception as error:
+            if "No space left" in str(error) or "quota exceeded" in str(error):
+                raise InputError(
+                    f"the disk of {store.results} is full. Free some space and run again; finished jobs are kept"
+                ) from None
+            raise

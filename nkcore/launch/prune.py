@@ -1,0 +1,51 @@
+"""`nkcore prune`: list, and then remove, stored jobs that no study uses. Journals are never touched."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from nkcore.errors import InputError
+from nkcore.launch.locations import RESULTS, find_study
+from nkcore.study.jobs import DATABASE, FIGURES, RULES, Store
+from nkcore.study.plan import Plan
+from nkcore.study.schema import read_study
+
+
+def _unused(store: Store, path: Path | None) -> Iterator[Path]:
+    if path is None or not path.is_file():
+        print(f"{store.results}: left alone, as its study file is not at {path}")
+        return
+    plan = Plan(read_study(path), store)
+    used = {plan.database.name, plan.report.name, *plan.database.needs}
+    for name in store.names(DATABASE):
+        if store.receipt(name):  # the present database may come from other settings, given by --config
+            used |= {name, *store.job(name).needs}
+    used |= {name for name in store.names(FIGURES) if store.receipt(name)}
+    yield from (store.folder(name) for rule in RULES for name in store.names(rule) if name not in used)
+
+
+def prune(studies: Sequence[str], remove: bool) -> None:
+    named = {Store(RESULTS / path.stem).results: path for path in map(find_study, studies)}
+    folders = list(named) or [store.parent for store in sorted(RESULTS.glob("[!.]*/store"))]
+    if not folders:
+        raise InputError(f"there are no results in {RESULTS.absolute()}")
+    try:
+        with FileLock(RESULTS / ".lock", blocking=False):
+            unused = [
+                job
+                for folder in folders
+                for job in _unused(Store(folder), named.get(folder) or Store(folder).study_file())
+            ]
+            sizes = [
+                sum(file.stat().st_size for file in job.rglob("*") if file.is_file()) / 1e6 for job in unused
+            ]
+            for job, size in zip(unused, sizes, strict=True):
+                print(f"{size:9.1f} MB  {job}")
+                if remove:
+                    shutil.rmtree(job)
+    except Timeout:
+        raise InputError(f"a run is using {RESULTS.absolute()}. Wait for it to end") from None
+    advice = " Run again with --yes to remove them." if unused and not remove else ""
+    print(f"{len(unused)} unused jobs, {sum(sizes):.1f} MB{', removed' if remove else ''}.{advice}")

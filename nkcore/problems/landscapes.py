@@ -1,0 +1,44 @@
+"""A landscape as a problem for the optimisers, with a nominal variable for each variable site."""
+
+from functools import partial
+
+import numpy as np
+
+from nkcore.landscapes.landscape import Landscape
+from nkcore.landscapes.measured import MeasuredLandscape
+from nkcore.landscapes.surface import ABSENT
+from nkcore.lem.space import Nominal, Space
+from nkcore.problems.problem import Problem
+
+
+def landscape_problem(landscape: Landscape, seed: int) -> Problem:
+    """The problem of the landscape as it now stands. `seed` breaks ties in repairs."""
+    space = Space(
+        {f"site{site + 1}": Nominal(list(landscape.alphabets[site])) for site in landscape.variable_sites}
+    )
+    measured = isinstance(landscape, MeasuredLandscape)
+    return Problem(
+        space,
+        landscape.evaluate,
+        describe=lambda row: landscape.texts(row.astype(np.uint8)[None])[0].decode(),
+        optimum=landscape.optimum_fitness,
+        threshold=landscape.optimum_fitness,
+        repair=partial(_nearest_measured, landscape, np.random.default_rng([seed, 1])) if measured else None,  # type: ignore[arg-type]
+    )
+
+
+def _nearest_measured(landscape: MeasuredLandscape, rng: np.random.Generator, rows: np.ndarray) -> np.ndarray:
+    """The rows, with each unmeasured one replaced by a random one of the nearest that are measured."""
+    rows, surface = rows.astype(np.uint8), landscape.surface
+    sites = surface.move_sites
+    for lost in np.flatnonzero(landscape.place(rows)[0].keys[: len(rows)] == ABSENT):
+        neighbours = np.tile(rows[lost], (len(sites), 1))
+        neighbours[np.arange(len(sites)), sites] = (
+            rows[lost, sites] + surface.move_offsets
+        ) % surface.alleles[sites]
+        nearest = neighbours[~np.isnan(landscape.evaluate(neighbours))]
+        if not len(nearest):
+            distances = landscape.distances(rows[lost])
+            nearest = landscape.alleles[distances == distances.min()]
+        rows[lost] = nearest[rng.integers(len(nearest))]
+    return rows

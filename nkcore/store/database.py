@@ -1,0 +1,105 @@
+"""Do a `database` job: build the file beside the old one and swap it in, keeping what users made there."""
+
+import contextlib
+import shutil
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import duckdb
+from sqlalchemy import create_engine
+
+from nkcore.store import models
+from nkcore.store.load import load
+from nkcore.store.results import DATABASE_FILE, copy_database, log_of
+from nkcore.store.views import MACROS, VIEWS
+from nkcore.study.jobs import DATABASE, FIGURES, Job, Store
+
+_OURS = {*models.Base.metadata.tables, *VIEWS, *MACROS}
+_OBJECTS = """
+SELECT kind, schema_name, name, comment IS NOT NULL FROM (
+    SELECT 'TABLE' AS kind, database_name, schema_name, table_name AS name, comment FROM duckdb_tables()
+    UNION ALL SELECT 'VIEW', database_name, schema_name, view_name, comment FROM duckdb_views() WHERE NOT internal
+    UNION ALL SELECT 'SEQUENCE', database_name, schema_name, sequence_name, comment FROM duckdb_sequences()
+    UNION ALL SELECT if(function_type = 'macro', 'MACRO', 'MACRO TABLE'), database_name, schema_name, function_name, comment
+        FROM duckdb_functions() WHERE NOT internal
+) WHERE database_name = current_database()
+"""
+
+
+def build_database(store: Store, job: Job) -> None:
+    target = (store.results / DATABASE_FILE).absolute()
+    work = (store.folder(job.name) / "building").absolute()
+    shutil.rmtree(work, ignore_errors=True)  # what a killed attempt left
+    work.mkdir()
+    try:
+        new = work / DATABASE_FILE
+        with contextlib.ExitStack() as stack:
+            keep_old = target.exists() and not _carry_over(target, new, stack)
+            _fill(new, Store(store.results.absolute()), job)
+            store.retire(DATABASE, job.name)
+            store.retire(FIGURES)
+            if keep_old:
+                _set_aside(target)
+            log_of(target).unlink(missing_ok=True)  # or DuckDB would replay it into the new file
+            new.replace(target)
+    finally:
+        shutil.rmtree(work, ignore_errors=True)
+    store.finish(job.name, [store.results / DATABASE_FILE], {})
+
+
+def _fill(path: Path, store: Store, job: Job) -> None:
+    limits = {"threads": job.threads, "memory_limit": "1GB", "preserve_insertion_order": False}
+    engine = create_engine("duckdb://", connect_args={"database": str(path), "config": limits})
+    with contextlib.chdir(store.results), engine.begin() as connection:
+        load(connection, store, job)
+    engine.dispose()
+
+
+def _carry_over(old: Path, new: Path, stack: contextlib.ExitStack) -> bool:
+    """Start `new` with all that users made in `old`. Return whether `old` can then be dropped."""
+    try:
+        # A reader keeps writers out until the swap, so nothing is made in between.
+        reader = stack.enter_context(duckdb.connect(old, read_only=True))
+        if all(_is_ours(*found[1:]) for found in reader.execute(_OBJECTS).fetchall()):
+            return True
+        settled = True
+    except duckdb.Error:
+        settled = False  # a notebook is writing to it, or it is damaged
+    copy_database(old, new)
+    try:
+        with duckdb.connect(new) as copy:
+            for kind, schema, name, described in copy.execute(_OBJECTS).fetchall():
+                if _is_ours(schema, name, described):
+                    copy.execute(f"DROP {kind} {name}")
+                elif schema == "main" and name in _OURS:
+                    copy.execute(f"ALTER {kind} {name} RENAME TO {name}_{_stamp()}")
+                    print(
+                        f"Your {name} has the name of one of nkcore's, and is now {name}_{_stamp()}.",
+                        file=sys.stderr,
+                    )
+    except duckdb.Error:
+        new.unlink()
+        log_of(new).unlink(missing_ok=True)
+        return False
+    return settled
+
+
+def _is_ours(schema: str, name: str, described: bool) -> bool:
+    return schema == "main" and name in _OURS and described
+
+
+def _stamp() -> str:
+    return f"{datetime.now():%Y%m%d_%H%M%S}"
+
+
+def _set_aside(old: Path) -> None:
+    """An open notebook goes on writing to the old file, under this new name."""
+    kept = old.with_name(f"results_before_{_stamp()}.duckdb")
+    if log_of(old).exists():
+        log_of(old).rename(log_of(kept))
+    old.rename(kept)
+    print(
+        f"{old} was open for writing or unreadable. It is kept as {kept.name}; reconnect to see the new results.",
+        file=sys.stderr,
+    )

@@ -1,0 +1,170 @@
+"""Fill an empty database from a study's Parquet files, in bulk."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from importlib.metadata import version
+from statistics import median
+from typing import Any
+
+import pyarrow as pa
+from sqlalchemy import Connection, column, insert, text
+
+from nkcore.outcomes import SERIES
+from nkcore.store import models
+from nkcore.store.views import create_views
+from nkcore.study.jobs import FORMAT, Job, Piece, Store, origin
+
+_LIBRARIES = ("snakemake", "numpy", "numba", "duckdb", "sqlalchemy", "pyarrow", "altair")
+_FILES_AT_ONCE = 500
+
+# Pieces of a curve are pooled by their means and sums of squares (Chan, Golub and LeVeque 1979).
+_CURVES = """
+SELECT computation, step, any_value(evaluations) AS evaluations, {pooled}
+FROM (SELECT *, {firsts} FROM curve_pieces WINDOW one AS (PARTITION BY computation, step)) GROUP BY computation, step ORDER BY ALL
+""".format(
+    firsts=", ".join(f"min({name}) OVER one AS {name}_base" for name in SERIES),
+    pooled=", ".join(
+        f"""if(count({name}) = count(*), any_value({name}_base) + sum(size * ({name} - {name}_base)) / sum(size), NULL) AS {name},
+        if(count({name}) = count(*), sqrt(greatest(0, sum({name}_spread + size * ({name} - {name}_base) ** 2)
+            - sum(size * ({name} - {name}_base)) ** 2 / sum(size)) / sum(size) / nullif(sum(size) - 1, 0)), NULL) * if(sum(size) > 1, 1, NULL) AS {name}_se"""
+        for name in SERIES
+    ),
+)
+
+_SUMMARIES = """
+WITH means AS (SELECT computation, count(*) AS replicates, {means} FROM run_results GROUP BY computation),
+peaks AS (
+    SELECT DISTINCT ON (computation) computation, best AS peak_best, best_se AS peak_best_se, step AS peak_step
+    FROM curve_points JOIN (SELECT DISTINCT computation, goal FROM conditions) USING (computation)
+    ORDER BY computation, if(goal = 'maximize', -best, best), step
+),
+times AS (
+    SELECT computation, evaluations_to_target AS spent, sum(count(*)) OVER (PARTITION BY computation ORDER BY spent) AS reached
+    FROM run_results WHERE evaluations_to_target IS NOT NULL GROUP BY computation, spent
+),
+medians AS (
+    SELECT computation, (min(spent) FILTER (2 * reached >= replicates) + min(spent) FILTER (2 * reached > replicates)) / 2
+        AS median_evaluations_to_target
+    FROM times JOIN means USING (computation) GROUP BY computation
+)
+SELECT * FROM means LEFT JOIN peaks USING (computation) LEFT JOIN medians USING (computation) ORDER BY computation
+""".format(
+    means=", ".join(
+        f"favg({name}::DOUBLE) AS {name}, stddev({name}::DOUBLE) / sqrt(count({name})) AS {name}_se"
+        for name in models.AVERAGED
+    )
+)
+
+
+class _Loader:
+    def __init__(self, connection: Connection, store: Store, job: Job) -> None:
+        self.connection, self.store, self.work = connection, store, job.work
+        self.receipts = {name: store.require(name) for name in job.needs}
+        self.pieces = [Piece(*piece) for piece in job.work["pieces"]]
+        self.numbers: dict[str, int] = {}  # of computations and of banks
+        for role in ("key", "bank"):
+            keys = dict.fromkeys(one[role] for one in job.work["conditions"] if one[role])
+            self.numbers |= {key: number for number, key in enumerate(keys, 1)}
+
+    def insert(self, model: Any, query: str, **parameters: Any) -> None:
+        names = [own.name for own in model.__table__.c]
+        source = text(query).bindparams(**parameters).columns(*map(column, names)).subquery()
+        self.connection.execute(insert(model).from_select(names, source.select()))
+
+    def register(self, name: str, rows: list[dict[str, Any]]) -> None:
+        self.connection.connection.dbapi_connection.register(name, pa.Table.from_pylist(rows))  # type: ignore[union-attr]
+
+    def insert_rows(self, model: Any, rows: Iterable[dict[str, Any]]) -> None:
+        names = model.__table__.c.keys()
+        if rows := [{name: row.get(name) for name in names} for row in rows]:
+            self.register("given_rows", rows)
+            self.insert(model, "SELECT * FROM given_rows")
+
+    def path(self, job: str, table: str) -> str:
+        # The working directory is the study's folder, so no character of the user's is read as a pattern.
+        return f"store/{job}/{table}.parquet"
+
+    def sources(self, table: str) -> Iterable[tuple[str, dict[str, Any]]]:
+        """Queries for the wanted pieces of one table, each with its `size` and its `computation` or `bank`."""
+        jobs = [name for name, receipt in self.receipts.items() if self.path(name, table) in receipt["files"]]
+        query = """SELECT data.*, id AS computation, id AS bank, size FROM read_parquet(:files, filename = true, union_by_name = true) data
+            JOIN pieces ON pieces.job = split_part(filename, '/', -2) AND pieces.number = data.piece"""
+        for start in range(0, len(jobs), _FILES_AT_ONCE):
+            yield query, {"files": [self.path(name, table) for name in jobs[start : start + _FILES_AT_ONCE]]}
+
+    def load(self) -> None:
+        self.insert_rows(
+            models.Condition,
+            (
+                {
+                    "condition": number,
+                    "computation": self.numbers[one["key"]],
+                    "bank": self.numbers.get(one["bank"]),
+                }
+                | one["settings"]
+                for number, one in enumerate(self.work["conditions"], 1)
+            ),
+        )
+        self.register(
+            "pieces",
+            [
+                {
+                    "job": p.job.partition("/")[2],
+                    "number": p.number,
+                    "id": self.numbers[p.key],
+                    "size": p.stop - p.start,
+                }
+                for p in self.pieces
+            ],
+        )
+        for table, model in (
+            ("runs", models.Run),
+            ("landscapes", models.Landscape),
+            ("traces", models.TracePoint),
+            ("rules", models.Rule),
+        ):
+            for query, parameters in self.sources(table):
+                self.insert(model, query, **parameters)
+        for batch, (query, parameters) in enumerate(self.sources("curves")):
+            into = "INSERT INTO curve_pieces" if batch else "CREATE TEMP TABLE curve_pieces AS"
+            self.connection.execute(text(f"{into} {query}"), parameters)
+        self.insert(models.CurvePoint, _CURVES)
+        self.insert(models.Summary, _SUMMARIES)
+        self.insert_rows(models.Timing, self.timings())
+        self.insert_rows(
+            models.Provenance, ({"key": key, "value": str(value)} for key, value in self.provenance().items())
+        )
+
+    def timings(self) -> Iterable[dict[str, Any]]:
+        seconds = defaultdict(list)
+        for piece in self.pieces:
+            if each := self.receipts[piece.job]["seconds_per_evaluation"][piece.number]:
+                seconds[self.numbers[piece.key]].append(each)
+        return ({"computation": key, "seconds_per_evaluation": median(each)} for key, each in seconds.items())
+
+    def provenance(self) -> dict[str, Any]:
+        receipts = self.receipts.values()
+        computed = {
+            "computed by commit": ", ".join(sorted({receipt["commit"] for receipt in receipts})),
+            "engine digests": json.dumps(
+                {key: value for receipt in receipts for key, value in receipt["engines"].items()}
+            ),
+            "last job finished": max(receipt["finished"] for receipt in receipts),
+            "jobs": len(receipts),
+            "cpu seconds": round(sum(receipt["cpu_seconds"] for receipt in receipts), 1),
+        }
+        return (
+            self.work["study"]
+            | {"format": FORMAT}
+            | origin()
+            | computed
+            | {name: version(name) for name in _LIBRARIES}
+        )
+
+
+def load(connection: Connection, store: Store, job: Job) -> None:
+    """Run this with the study's results folder as the working directory."""
+    models.Base.metadata.create_all(connection, checkfirst=False)
+    _Loader(connection, store, job).load()
+    create_views(connection)

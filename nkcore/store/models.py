@@ -1,0 +1,198 @@
+"""The database's tables. Users query the views; `views` says how they follow from these.
+
+Only the small tables have keys in the database: on millions of rows they would make the load eight
+times slower. The large ones declare theirs to the mapper alone.
+"""
+
+from typing import Any, ClassVar
+
+from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, String, Table
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+from nkcore.study.kinds import all_setting_columns
+
+_TYPES = {int: BigInteger, float: Double, bool: Boolean, str: String}
+
+
+class Base(DeclarativeBase):
+    type_annotation_map: ClassVar = _TYPES
+
+
+def _said(comment: str, *kind: Any, **options: Any) -> Any:
+    return mapped_column(*kind, comment=comment, autoincrement=False, **options)
+
+
+def _large(comment: str, *key: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    return {"comment": comment}, {"primary_key": list(key)}
+
+
+_COMPUTATION = "The runs behind a condition. Conditions that are the same run share one."
+_BANK = "The landscapes of a problem."
+_REPLICATE = "The run's number, from 0. Runs with the same number share a landscape and a start."
+
+
+class Condition(Base):
+    __table__ = Table(
+        "conditions",
+        Base.metadata,
+        Column(
+            "condition",
+            Integer,
+            primary_key=True,
+            autoincrement=False,
+            comment="The condition's number, from 1.",
+        ),
+        Column("computation", Integer, nullable=False, comment=_COMPUTATION),
+        Column("bank", Integer, comment=_BANK),
+        *(Column(name, _TYPES[kind], comment=said) for name, (kind, said) in all_setting_columns().items()),
+        comment="One row for each combination of settings that the study names.",
+    )
+
+
+class _Computed:
+    computation: Mapped[int] = _said(_COMPUTATION, Integer, sort_order=-3)
+
+
+class _Replicated:
+    replicate: Mapped[int] = _said(_REPLICATE, Integer, sort_order=-2)
+
+
+class _Stepped:
+    step: Mapped[int] = _said("The event, from 1; for an optimiser, the checkpoint.", Integer, sort_order=-1)
+    evaluations: Mapped[int] = _said("Evaluations so far, the first population's included.", sort_order=-1)
+    best: Mapped[float | None] = _said(
+        "The population's best fitness; for an optimiser, the best value so far."
+    )
+    mean: Mapped[float | None] = _said(
+        "Its mean fitness; for an optimiser, the mean value since the last checkpoint."
+    )
+    exploring: Mapped[float | None] = _said(
+        "The share of individuals that moved to a genotype no fitter than their origin."
+    )
+    exploiting: Mapped[float | None] = _said(
+        "The share of individuals that moved to a fitter genotype than their origin."
+    )
+    diversity: Mapped[float | None] = _said(
+        "The mean number of sites at which two genotypes differ, as born."
+    )
+    innate: Mapped[float | None] = _said("The mean fitness of the genotypes as born, before learning.")
+    learned_distance: Mapped[float | None] = _said(
+        "The mean number of sites at which a phenotype differs from its genotype."
+    )
+
+
+class Run(_Computed, _Replicated, Base):
+    __tablename__ = "run_results"
+    __table_args__, __mapper_args__ = _large("The outcomes of each computed run.", "computation", "replicate")
+
+    best_ever: Mapped[float | None] = _said("The best fitness or value that the run ever held.")
+    best_adult: Mapped[float | None] = _said(
+        "The best at the last event, or at the one before if the last discards what was learned."
+    )
+    best_final: Mapped[float | None] = _said("The best at the last event.")
+    mean_final: Mapped[float | None] = _said("The mean at the last event.")
+    evaluations: Mapped[int] = _said("Evaluations spent, as the model counts them.")
+    found_optimum: Mapped[bool | None] = _said(
+        "Whether the run ever held the optimum; null where that is unknown."
+    )
+    reached_target: Mapped[bool | None] = _said(
+        "Whether it reached `target`, or else what the problem counts as solved."
+    )
+    evaluations_to_target: Mapped[int | None] = _said("Evaluations until it did; null if it never did.")
+    failures: Mapped[int | None] = _said("An optimiser's evaluations that failed or were infeasible.")
+    best_solution: Mapped[str | None] = _said("The first genotype or design that had `best_ever`.")
+
+
+class CurvePoint(_Computed, _Stepped, Base):
+    __tablename__ = "curve_points"
+    __table_args__, __mapper_args__ = _large("Means over replicates at each step.", "computation", "step")
+
+
+for _name in [column.name for column in CurvePoint.__table__.c if isinstance(column.type, Double)]:
+    setattr(CurvePoint, f"{_name}_se", _said(f"The standard error of `{_name}`.", Double))
+
+
+class TracePoint(_Computed, _Replicated, _Stepped, Base):
+    __tablename__ = "trace_points"
+    __table_args__, __mapper_args__ = _large(
+        "Every event of the runs with `traces`.", "computation", "replicate", "step"
+    )
+
+
+class Summary(Base):
+    __tablename__ = "summaries"
+    __table_args__: ClassVar = {
+        "comment": "Means over replicates, stored so that `summary` is quick at any size."
+    }
+
+    computation: Mapped[int] = _said(_COMPUTATION, Integer, primary_key=True)
+    replicates: Mapped[int] = _said("The number of runs.")
+    peak_best: Mapped[float | None] = _said(
+        "The best point of the mean curve of `best`: what Todd et al. plot."
+    )
+    peak_best_se: Mapped[float | None] = _said("The standard error of the curve there.")
+    peak_step: Mapped[int | None] = _said("The first step at which it is reached.", Integer)
+    median_evaluations_to_target: Mapped[float | None] = _said(
+        "The median over all runs, counting a failure as the slowest; null if half or more failed."
+    )
+
+
+AVERAGED = [
+    column.name
+    for column in Run.__table__.c
+    if column.name not in ("computation", "replicate", "best_solution")
+]
+for _name in AVERAGED:
+    setattr(Summary, _name, _said(f"The mean of `{_name}` over the runs that have it.", Double))
+    setattr(Summary, f"{_name}_se", _said(f"The standard error of `{_name}`.", Double))
+
+
+class Landscape(_Replicated, Base):
+    __tablename__ = "landscape_facts"
+    __table_args__, __mapper_args__ = _large("What is known of each landscape.", "bank", "replicate")
+
+    bank: Mapped[int] = _said(_BANK, Integer, sort_order=-3)
+    variants: Mapped[int | None] = _said("The number of genotypes that have a fitness; null from 2^63.")
+    optimum: Mapped[str | None] = _said("The fittest genotype, or one of them; null where it is unknown.")
+    optimum_fitness: Mapped[float | None] = _said("Its fitness.")
+    local_optima: Mapped[int | None] = _said("Genotypes strictly fitter than all their neighbours.")
+    climb_share: Mapped[float | None] = _said(
+        "The share of genotypes from which steepest ascent ends at an optimum."
+    )
+    autocorrelation: Mapped[float | None] = _said("The correlation of raw fitness between neighbours.")
+    fitness_distance_correlation: Mapped[float | None] = _said(
+        "That of raw fitness and distance to the nearest optimum."
+    )
+    sampled: Mapped[bool] = _said("Whether the correlations come from a sample of genotypes.")
+    landscape_seed: Mapped[int] = _said("The seed from which an NK landscape is built.")
+
+
+class Rule(_Computed, _Replicated, Base):
+    __tablename__ = "learned_rules"
+    __table_args__, __mapper_args__ = _large(
+        "The rules at the end of each run.", "computation", "replicate", "position"
+    )
+
+    position: Mapped[int] = _said("The rule's place in its hypothesis, from 1.", Integer)
+    rule: Mapped[str] = _said("An attributional rule that tells good designs from poor ones.")
+    support: Mapped[int] = _said("The number of good designs that it covers.")
+
+
+class Timing(Base):
+    __tablename__ = "timings"
+    __table_args__: ClassVar = {
+        "comment": "What the optimisers cost. Unlike all other results, this varies by machine."
+    }
+
+    computation: Mapped[int] = _said(_COMPUTATION, Integer, primary_key=True)
+    seconds_per_evaluation: Mapped[float] = _said(
+        "CPU time of the optimiser and a built-in problem, in the median run."
+    )
+
+
+class Provenance(Base):
+    __tablename__ = "provenance"
+    __table_args__: ClassVar = {"comment": "What made this database. `conditions` has the resolved settings."}
+
+    key: Mapped[str] = _said("What is recorded.", primary_key=True)
+    value: Mapped[str] = _said("Its value.")

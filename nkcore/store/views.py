@@ -1,0 +1,101 @@
+"""The views and macros that users query. Each view carries every setting, so no question needs a join."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import Connection, Select, select
+
+from nkcore.intervals import T95_EXACT, T95_SERIES
+from nkcore.store import models
+from nkcore.study.kinds import all_setting_columns, setting_columns
+
+_conditions: Any = models.Condition.__table__
+_KINDS = ("problem", "method")
+
+
+def _with_settings(model: Any) -> Select[Any]:
+    table, c = model.__table__, _conditions.c
+    own = (column for column in table.c if column.name != "computation")
+    settings = (c[name] for name in all_setting_columns() if name not in _KINDS)
+    return select(c.condition, c.problem, c.method, *own, *settings).join_from(
+        table, _conditions, table.c.computation == c.computation
+    )
+
+
+def _landscapes() -> Select[Any]:
+    facts: Any = models.Landscape.__table__
+    banks = (
+        select(_conditions.c.bank, *(_conditions.c[name] for name in setting_columns("problem")))
+        .distinct()
+        .subquery()
+    )
+    return select(*(c for c in facts.c if c.name != "bank"), *banks.c).join_from(
+        facts, banks, facts.c.bank == banks.c.bank
+    )
+
+
+VIEWS = {
+    "runs": (_with_settings(models.Run), "One row for each condition and replicate."),
+    "curves": (
+        _with_settings(models.CurvePoint),
+        "One row for each condition and step: means over replicates.",
+    ),
+    "summary": (_with_settings(models.Summary), "One row for each condition."),
+    "landscapes": (_landscapes(), "One row for each landscape; for a changing one, as it starts."),
+    "traces": (
+        _with_settings(models.TracePoint),
+        "One row for each step of each run that has `traces: true`.",
+    ),
+    "rules": (_with_settings(models.Rule), "One row for each rule that an optimiser's run ends with."),
+    "costs": (_with_settings(models.Timing), "One row for each condition with an optimiser: its CPU time."),
+}
+
+_series = " + ".join(
+    f"{coefficient}::DOUBLE / pow(df, {power})" for power, coefficient in enumerate(T95_SERIES)
+)
+_outcomes = ", ".join(f"{name}::DOUBLE AS {name}" for name in models.AVERAGED)
+
+
+def _values_of(condition: str) -> str:
+    return f"""UNPIVOT (
+        SELECT replicate, {_outcomes} FROM run_results
+        WHERE computation = (SELECT computation FROM conditions WHERE condition = {condition})
+    ) ON {", ".join(models.AVERAGED)} INTO NAME outcome VALUE value"""
+
+
+MACROS = {
+    "t95": (
+        f"(df) AS CASE WHEN df > {len(T95_EXACT)} THEN {_series} WHEN df > 0 THEN {list(T95_EXACT)}[df]::DOUBLE END",
+        "How many standard errors make half of a 95% interval, at so many degrees of freedom.",
+    ),
+    "compare": (
+        f"""(first_condition, second_condition) AS TABLE
+        SELECT outcome, avg(x.value - y.value) AS difference, stddev(x.value - y.value) / sqrt(count(*)) AS se,
+            difference - t95(count(*) - 1) * se AS low, difference + t95(count(*) - 1) * se AS high, count(*) AS pairs
+        FROM ({_values_of("first_condition")}) x JOIN ({_values_of("second_condition")}) y USING (replicate, outcome)
+        GROUP BY outcome ORDER BY outcome""",
+        "For each outcome, the first condition less the second, paired by replicate, with a 95% interval.",
+    ),
+}
+
+
+def comment_of(column: Any) -> str:
+    return next(iter(column.base_columns)).comment
+
+
+def _statements(connection: Connection) -> Iterator[str]:
+    def quoted(text: str) -> str:
+        return "'" + text.replace("'", "''") + "'"
+
+    for name, (query, comment) in VIEWS.items():
+        yield f"CREATE VIEW {name} AS {query.compile(connection)}"
+        yield f"COMMENT ON VIEW {name} IS {quoted(comment)}"
+        for column in query.selected_columns:
+            yield f'COMMENT ON COLUMN {name}."{column.name}" IS {quoted(comment_of(column))}'
+    for name, (definition, comment) in MACROS.items():
+        yield f"CREATE MACRO {name}{definition}"
+        yield f"COMMENT ON MACRO {'TABLE ' * ('AS TABLE' in definition)}{name} IS {quoted(comment)}"
+
+
+def create_views(connection: Connection) -> None:
+    connection.exec_driver_sql(";\n".join(_statements(connection)))

@@ -1,0 +1,95 @@
+"""Do a `bank` or `simulate` job, and write its Parquet files."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from nkcore.errors import InputError
+from nkcore.files import replacing
+from nkcore.landscapes.bank import Bank
+from nkcore.landscapes.build import build_landscape
+from nkcore.study.conditions import Shape, Subject, engine_digest, input_digests
+from nkcore.study.engine import run_methods
+from nkcore.study.jobs import BANK, FORMAT, Job, Piece, Store
+from nkcore.study.kinds import METHODS, PROBLEMS, parse
+from nkcore.study.tables import outcome_tables, row_table
+
+_REPEATED = ["piece", "evaluations", "best_solution", "best_ever", "best_adult", "best_final", "optimum"]
+
+
+def compute(store: Store, job: Job) -> None:
+    for engine, planned in job.work["engines"].items():
+        if engine_digest(engine) != planned:
+            raise InputError("nkcore's source changed after this run was planned. Run the same command again")
+    folder, pieces, timings = store.folder(job.name), [], []
+    writers: dict[str, pq.ParquetWriter] = {}
+    with ExitStack() as stack:
+        for task in job.work["tasks"]:
+            parts = defaultdict(list)
+            for key, (tables, timing) in zip(task["keys"], _do(store, job, task, len(pieces)), strict=True):
+                pieces.append((key, *task["replicates"]))
+                timings.append(timing)
+                for name, table in tables.items():
+                    parts[name].append(table)
+            for name, chunks in parts.items():
+                if name not in writers:
+                    partial = stack.enter_context(replacing(folder / f"{name}.parquet"))
+                    schema = chunks[0].schema.with_metadata({"nkcore_format": str(FORMAT)})
+                    writer = pq.ParquetWriter(
+                        partial, schema, use_dictionary=_REPEATED, write_statistics=["piece"]
+                    )
+                    writers[name] = stack.enter_context(writer)
+                writers[name].write_table(pa.concat_tables(chunks), row_group_size=122_880)
+    facts = {"pieces": pieces, "seconds_per_evaluation": timings, "engines": job.work["engines"]}
+    store.finish(job.name, [folder / f"{name}.parquet" for name in writers], facts)
+
+
+def _do(
+    store: Store, job: Job, task: dict[str, Any], first: int
+) -> Iterator[tuple[dict[str, pa.Table], float | None]]:
+    """The tables of each of a task's pieces, numbered from `first`."""
+    subject = Subject(
+        parse(PROBLEMS, task["problem"]), Path(job.work["folder"]), Shape(*task["shape"]), task["inputs"]
+    )
+    replicates = range(*task["replicates"])
+    bank = Bank(job.work["seed"], replicates, _extremes(store, task["banks"], replicates))
+    _check_inputs(subject)
+    if task["engine"] == BANK:
+        facts = row_table("landscapes", first, bank.survey(build_landscape(subject.settings, subject.folder)))
+        _check_inputs(subject)
+        yield {"landscapes": facts}, None
+        return
+    outcomes = run_methods(
+        subject, [parse(METHODS, method) for method in task["methods"]], bank, store.results / "journals"
+    )
+    _check_inputs(subject)
+    for number, outcome in enumerate(outcomes, first):
+        yield outcome_tables(number, outcome), outcome.seconds_per_evaluation
+
+
+def _check_inputs(subject: Subject) -> None:
+    """Results are filed under the digests of the inputs, so these must not change meanwhile."""
+    if input_digests(subject.settings, subject.folder) != subject.inputs:
+        files = ", ".join(map(str, subject.settings.files(subject.folder)))
+        raise InputError(
+            f"one of these changed after this run was planned: {files}. Run the same command again"
+        )
+
+
+def _extremes(store: Store, banks: list[Any], replicates: range) -> list[tuple[int, int] | None] | None:
+    known = {}
+    for piece in map(Piece._make, banks):
+        with pq.ParquetFile(store.folder(piece.job) / "landscapes.parquet") as file:
+            table = file.read(["piece", "replicate", "lowest_key", "highest_key"], use_threads=False)
+        numbers, own, lows, highs = (column.to_numpy() for column in table.columns)
+        wanted = (numbers == piece.number) & (own >= replicates.start) & (own < replicates.stop) & (lows >= 0)
+        for replicate, low, high in zip(
+            own[wanted].tolist(), lows[wanted].tolist(), highs[wanted].tolist(), strict=True
+        ):
+            known[replicate] = int(low), int(high)
+    return [known.get(replicate) for replicate in replicates] if known else None

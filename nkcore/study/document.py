@@ -1,0 +1,99 @@
+"""A YAML file as plain values, with the line of each for messages."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
+from nkcore.errors import InputError
+from nkcore.settings import SettingError
+
+MAX_BYTES = 256 * 1024
+MAX_VALUES = 200_000  # with aliases expanded
+MAX_DEPTH = 20
+
+Place = tuple[str | int, ...]
+
+
+class Document:
+    def __init__(self, path: Path) -> None:
+        self.path, self._lines, self._values = path, dict[Place, int](), 0
+        try:
+            if path.stat().st_size > MAX_BYTES:
+                raise InputError(f"{path}: is larger than the limit for a study file, {MAX_BYTES // 1024} KB")
+            # YAML 1.2: version 1.1 would read the schedule 4:20 as 260.
+            yaml = YAML(typ="safe", pure=True)
+            yaml.max_depth = MAX_DEPTH
+            root = yaml.compose(path.read_bytes())
+            if root is not None:
+                self._index(root, ())
+            self.value = root and yaml.constructor.construct_document(root)
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+        except (YAMLError, ValueError, TypeError, RecursionError) as error:
+            raise error if isinstance(error, InputError) else self._unreadable(error) from None
+
+    def _unreadable(self, error: Any) -> InputError:
+        if not getattr(error, "problem_mark", None):
+            return InputError(f"{self.path}: is not YAML in UTF-8: {str(error).splitlines()[0]}")
+        mark, problem = error.problem_mark, str(error.problem).strip()
+        hint = " Indent with spaces, not tabs." if "\\t" in problem else ""
+        if "mapping values" in problem or "cannot start any token" in problem:
+            hint = hint or " Put text with a colon or a leading symbol in quotes, and check the indentation."
+        began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
+        return InputError(f"{self.path}, line {mark.line + 1}: is not valid YAML: {problem}{began}.{hint}")
+
+    def _index(self, node: Node, place: Place) -> None:
+        self._lines.setdefault(place, node.start_mark.line + 1)
+        self._values += 1
+        if self._values > MAX_VALUES or len(place) > MAX_DEPTH:
+            limit = f"{MAX_VALUES:,} values or {MAX_DEPTH} levels"
+            raise InputError(
+                f"{self.path}, line {node.start_mark.line + 1}: aliases expand past the limit of {limit}"
+            )
+        if isinstance(node, SequenceNode):
+            for position, item in enumerate(node.value):
+                self._index(item, (*place, position))
+        elif isinstance(node, MappingNode):
+            seen: dict[str, int] = {}
+            for key, value in node.value:
+                self._index(key, (*place, ""))
+                name, line = (
+                    str(key.value) if "space" in place or "starts" in place else normal(key.value),
+                    key.start_mark.line + 1,
+                )
+                if name in seen:
+                    raise InputError(
+                        f"{self.path}, line {line}: {name}: is repeated; it was set on line {seen[name]}. Give a list for several values"
+                    )
+                seen[name] = self._lines[(*place, name)] = line
+                self._index(value, (*place, name))
+
+    @contextmanager
+    def at(self, *place: str | int) -> Iterator[None]:
+        """Name the file, the line and the key in any `SettingError` about the mapping at this place."""
+        try:
+            yield
+        except SettingError as error:
+            known = full = (*place, error.key)
+            while known and known not in self._lines:
+                known = known[:-1]
+            keys = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in full).lstrip(".")
+            raise InputError(
+                f"{self.path}, line {self._lines.get(known, 1)}: {keys}: {error.cause}"
+            ) from None
+
+
+def normal(key: object) -> str:
+    """A key as it is declared, however it was typed."""
+    text = str(key).strip().lower().replace("-", "_").replace(" ", "_")
+    return {"color": "colour", "neighborhood": "neighbourhood", "normalize": "normalise"}.get(text, text)
+
+
+def mapping(key: str, value: Any, example: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise SettingError(key, f"must be keys with values, such as {example}; got {value!r:.60}")
+    return {normal(name): item for name, item in value.items()}

@@ -1,0 +1,89 @@
+"""The kinds of problem and method that a study can name, and their settings as columns."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, Literal, NamedTuple, get_args, get_origin
+
+from nkcore.hybrid.settings import HybridSettings
+from nkcore.landscapes.settings import FileSettings, NKSettings
+from nkcore.lem.methods import METHODS as OPTIMIZERS
+from nkcore.problems.application_settings import (
+    EvaporatorSettings,
+    FilterDesignSettings,
+    FilterIdentificationSettings,
+)
+from nkcore.problems.function_settings import FunctionSettings
+from nkcore.problems.objective_settings import CommandSettings, PythonSettings
+from nkcore.settings import SettingError, Settings, unknown
+
+Kinds = Mapping[str, type[Settings]]
+
+
+def _by_kind(*classes: type[Settings]) -> Kinds:
+    return {
+        kind: settings for settings in classes for kind in get_args(settings.model_fields["kind"].annotation)
+    }
+
+
+LANDSCAPES = (NKSettings, FileSettings)
+PROBLEMS = _by_kind(
+    *LANDSCAPES,
+    FunctionSettings,
+    FilterIdentificationSettings,
+    FilterDesignSettings,
+    EvaporatorSettings,
+    PythonSettings,
+    CommandSettings,
+)
+METHODS = _by_kind(HybridSettings, *OPTIMIZERS.values())
+
+
+def settings_class(kinds: Kinds, kind: object) -> type[Settings]:
+    if kind is None:
+        raise SettingError("kind", f"is required. Allowed: {', '.join(kinds)}")
+    if str(kind).strip().lower() not in kinds:
+        raise SettingError("kind", f"{kind!r:.80} is an " + unknown("kind", kind, kinds))
+    return kinds[str(kind).strip().lower()]
+
+
+def parse(kinds: Kinds, values: Mapping[str, Any]) -> Any:
+    return settings_class(kinds, values.get("kind")).parse(values)
+
+
+class Column(NamedTuple):
+    type: type
+    description: str
+
+
+def _column_type(annotation: Any) -> type:
+    """What a setting is once resolved: a number if it can be one, and otherwise text."""
+    options = () if get_origin(annotation) in (Literal, list, dict) else (annotation, *get_args(annotation))
+    return next((kind for kind in (bool, float, int) if kind in options), str)
+
+
+@cache
+def setting_columns(role: Literal["problem", "method"]) -> dict[str, Column]:
+    """A column for each setting of any kind. A shared name takes its first description."""
+    columns = {role: Column(str, f"The kind of {role}.")}
+    for settings in (PROBLEMS if role == "problem" else METHODS).values():
+        for name, field in settings.model_fields.items():
+            columns.setdefault(name, Column(_column_type(field.annotation), field.description or ""))
+    del columns["kind"]
+    if role == "problem":
+        columns["moves"] = Column(
+            int, "The number of ways to change one site; n where sites have two alleles."
+        )
+    return columns
+
+
+def all_setting_columns() -> dict[str, Column]:
+    return setting_columns("problem") | setting_columns("method")
+
+
+def as_row(role: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Dumped settings as columns."""
+    flat = {
+        key: json.dumps(value) if isinstance(value, list | dict) else value for key, value in values.items()
+    }
+    return {role: flat.pop("kind")} | flat

@@ -1,0 +1,158 @@
+"""The optimisers as methods of a study: replicates of a search, summed up like those of the hybrid model."""
+
+import json
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from filelock import FileLock
+
+from nkcore.digests import digest
+from nkcore.errors import InputError
+from nkcore.landscapes.bank import Bank
+from nkcore.landscapes.landscape import Landscape
+from nkcore.lem.result import Result
+from nkcore.lem.search import search
+from nkcore.lem.settings import OptimizerSettings
+from nkcore.outcomes import Outcome
+from nkcore.problems.landscapes import landscape_problem
+from nkcore.problems.objective_settings import ObjectiveSettings
+from nkcore.problems.objectives import optimize_objective
+from nkcore.problems.problem import Problem
+from nkcore.study.conditions import Subject
+
+
+class _Run(NamedTuple):
+    columns: dict[str, Any]
+    best: np.ndarray  # at each checkpoint
+    mean: np.ndarray
+    rules: list[dict[str, Any]]
+    seconds: float  # of CPU, for each evaluation
+
+
+def checkpoints(budget: int) -> np.ndarray:
+    """The evaluations at which curves are recorded: some evenly spaced, and some evenly on a log axis."""
+    return np.unique(np.r_[np.linspace(1, budget, 51), np.geomspace(1, budget, 50)].round().astype(np.int64))
+
+
+def _structure(settings: Any) -> object:
+    return getattr(settings, "structure", settings.kind)
+
+
+def problem_seeds(settings: Any, bank: Bank) -> list[int]:
+    """The seeds of the instances of a problem that is not a landscape."""
+    return bank.seeds("problem", _structure(settings))
+
+
+def _instances(
+    subject: Subject, landscape: Landscape | None, bank: Bank
+) -> Iterator[tuple[int, Callable[[], Problem]]]:
+    """For each replicate, the seed of its runs and a maker of its problem."""
+    if landscape:
+        for seed in bank.visit(landscape):
+            yield seed, lambda seed=seed: landscape_problem(landscape, seed)  # type: ignore[misc]
+        return
+    for seed, own in zip(
+        bank.seeds("runs", _structure(subject.settings)), problem_seeds(subject.settings, bank), strict=True
+    ):
+        yield seed, lambda own=own: subject.settings.build(own)  # type: ignore[misc]
+
+
+def run_optimizers(
+    subject: Subject,
+    landscape: Landscape | None,
+    methods: Sequence[OptimizerSettings],
+    bank: Bank,
+    journals: Path | None,
+) -> list[Outcome]:
+    runs: list[list[_Run]] = [[] for _ in methods]
+    for seed, make in _instances(subject, landscape, bank):
+        for own, method in zip(runs, methods, strict=True):
+            users = isinstance(subject.settings, ObjectiveSettings)
+            own.append(
+                _run_objective(subject, method, seed, journals)
+                if users
+                else _run_problem(subject, make(), method, seed)
+            )
+    return [_outcome(own, method, bank.replicates) for own, method in zip(runs, methods, strict=True)]
+
+
+def _run_problem(subject: Subject, problem: Problem, method: OptimizerSettings, seed: int) -> _Run:
+    target = problem.threshold if method.target is None else method.target
+    if getattr(subject.settings, "stop_when_solved", False):
+        method = method.model_copy(update={"target": target})
+    began = time.process_time()
+    result = search(
+        problem.space,
+        problem.evaluate,
+        method,
+        seed,
+        maximize=subject.settings.goal == "maximize",
+        repair=problem.repair,
+    )
+    run = _summarise(result, method, target, time.process_time() - began)
+    run.columns["best_solution"] = (
+        b"" if result.best_row is None else problem.describe(result.best_row).encode()
+    )
+    run.columns["found_optimum"] = np.nan if problem.optimum is None else result.value == problem.optimum
+    return run
+
+
+def _run_objective(subject: Subject, method: OptimizerSettings, seed: int, journals: Path | None) -> _Run:
+    if journals is None:
+        raise InputError("from Python, run your own objective with nkcore.minimize or nkcore.maximize")
+    # A journal outlives changes to when a run stops and how it is spread over workers.
+    objective = subject.settings.model_dump(exclude={"workers", "timeout", "give_up"})
+    name = digest(
+        objective, subject.inputs, method.model_dump(exclude={"budget", "target", "patience"}), seed
+    )
+    journal, began = journals / f"{method.kind}-{name}.journal", time.process_time()
+    journals.mkdir(parents=True, exist_ok=True)
+    with FileLock(journals / f".{name}.lock"):  # conditions that differ only in budget take turns
+        result = optimize_objective(subject.settings, subject.folder, method, seed, journal, progress=True)
+    run = _summarise(result, method, method.target, time.process_time() - began)
+    run.columns["best_solution"] = json.dumps(result.best, ensure_ascii=False).encode()
+    return run
+
+
+def _summarise(result: Result, method: OptimizerSettings, target: float | None, seconds: float) -> _Run:
+    """`mean` averages the evaluations since the last checkpoint. A run that stopped early stays as it ended."""
+    ends, curve = np.minimum(checkpoints(method.budget), result.evaluations), result.curve
+    bounds, place = np.unique(ends, return_inverse=True)
+    starts, valid = np.r_[0, bounds[:-1]], ~np.isnan(result.values)
+    with np.errstate(invalid="ignore"):
+        mean = (
+            np.add.reduceat(np.where(valid, result.values, 0), starts) / np.add.reduceat(valid * 1, starts)
+        )[place]
+    columns = dict.fromkeys(("best_ever", "best_final", "best_adult"), result.value)
+    columns |= {"mean_final": mean[-1], "evaluations": result.evaluations, "failures": len(result.failures)}
+    if target is not None:
+        reached = np.flatnonzero(curve >= target if result.maximize else curve <= target)
+        columns |= {
+            "reached_target": len(reached) > 0,
+            "evaluations_to_target": reached[0] + 1 if len(reached) else np.nan,
+        }
+    rules = [
+        {"position": at, "rule": str(rule), "support": rule.support}
+        for at, rule in enumerate(result.rules, 1)
+    ]
+    return _Run(columns, curve[ends - 1], mean, rules, seconds / result.evaluations)
+
+
+def _outcome(runs: list[_Run], method: OptimizerSettings, replicates: range) -> Outcome:
+    series = {"best": np.array([run.best for run in runs]), "mean": np.array([run.mean for run in runs])}
+    return Outcome(
+        replicates,
+        runs={name: np.array([run.columns[name] for run in runs]) for name in runs[0].columns},
+        evaluations=checkpoints(method.budget),
+        means={name: values[0] + (values - values[0]).mean(axis=0) for name, values in series.items()},
+        spreads={name: (values - values[0]).var(axis=0) * len(runs) for name, values in series.items()},
+        rules=[
+            {"replicate": replicate} | rule
+            for replicate, run in zip(replicates, runs, strict=True)
+            for rule in run.rules
+        ],
+        seconds_per_evaluation=float(np.median([run.seconds for run in runs])),
+    )

@@ -1,0 +1,133 @@
+"""A study file, read and checked whole before any job starts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from nkcore.digests import digest
+from nkcore.settings import SettingError, Settings, Text, automatic, unknown
+from nkcore.study.conditions import Condition, Subject
+from nkcore.study.document import Document, Place, mapping
+from nkcore.study.figure_plans import FigurePlan, FigureSettings, default_figures, plan_figure
+from nkcore.study.grid import MAX_CONDITIONS, Grid
+from nkcore.study.kinds import METHODS, PROBLEMS
+
+MAX_REPLICATES = 10_000_000
+MAX_FIGURES = 100
+_EXAMPLES = {"problem": "{kind: nk, n: 15, k: 6}", "method": "{kind: hybrid, schedule: 4:20}"}
+
+
+class StudySettings(Settings):
+    """The keys at the top of a study file."""
+
+    title: Text = automatic("", "the file's name", max_length=500, description="The report's heading.")
+    description: Text = Field("", description="A paragraph under it.")
+    seed: int = Field(0, ge=0, le=2**63 - 1, description="The number from which all randomness derives.")
+    replicates: int = Field(
+        100,
+        ge=1,
+        le=MAX_REPLICATES,
+        description="The number of runs of each condition, each on its own landscape.",
+    )
+    sweeps: Any = Field(description="A list, each entry with a `problem` and a `method`, or lists of them.")
+    figures: Any = automatic(None, "charts of whatever varies", description="A list of figures.")
+    analysis: Literal["todd2020", "michalski2000"] | None = Field(
+        None, description="Adds tests of that paper's claims to the report."
+    )
+
+
+@dataclass(frozen=True)
+class Study:
+    path: Path
+    settings: StudySettings
+    conditions: list[Condition]
+    figures: list[FigurePlan]
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+
+def read_study(path: Path, replicates: int | None = None, notes: Path | None = None) -> Study:
+    """`replicates` overrides the file's. For `notes`, see `Subject.read`."""
+    document = Document(path)
+    with document.at():
+        values = mapping("the file", document.value, "title:, replicates: and sweeps:")
+        settings = StudySettings.parse(values | ({} if replicates is None else {"replicates": replicates}))
+    conditions = _read_sweeps(document, settings.sweeps, notes)
+    figures = _read_figures(document, settings.figures, [condition.row for condition in conditions])
+    return Study(
+        path, settings.model_copy(update={"title": settings.title or path.stem}), conditions, figures
+    )
+
+
+def _entries(
+    document: Document, place: Place, value: Any, example: str
+) -> Iterator[tuple[Place, dict[str, Any]]]:
+    """The mappings in a list, or the one that stands for a list of one."""
+    with document.at(*place[:-1]):
+        if value == []:
+            raise SettingError(str(place[-1]), f"is an empty list; it needs entries such as {example}")
+        items = [
+            mapping(str(place[-1]), item, example) for item in (value if isinstance(value, list) else [value])
+        ]
+    for position, item in enumerate(items):
+        yield (*place, position) if isinstance(value, list) else place, item
+
+
+def _grids(document: Document, place: Place, sweep: dict[str, Any], role: str) -> list[tuple[Place, Grid]]:
+    with document.at(*place):
+        for key in sweep.keys() - _EXAMPLES.keys():
+            raise SettingError(key, unknown("key", key, _EXAMPLES))
+        if role not in sweep:
+            raise SettingError(role, f"is required, such as {role}: {_EXAMPLES[role]}")
+    grids = []
+    for own_place, values in _entries(document, (*place, role), sweep[role], _EXAMPLES[role]):
+        with document.at(*own_place):
+            grids.append((own_place, Grid(PROBLEMS if role == "problem" else METHODS, values)))
+    return grids
+
+
+def _read_sweeps(document: Document, sweeps: Any, notes: Path | None) -> list[Condition]:
+    pairs = [
+        (problem, method)
+        for place, sweep in _entries(document, ("sweeps",), sweeps, "problem: and method:")
+        for problem in _grids(document, place, sweep, "problem")
+        for method in _grids(document, place, sweep, "method")
+    ]
+    with document.at():
+        if (size := sum(problem[1].size * method[1].size for problem, method in pairs)) > MAX_CONDITIONS:
+            raise SettingError("sweeps", f"make {size:,} conditions; the limit is {MAX_CONDITIONS:,} a study")
+    subjects: dict[str, Subject] = {}
+    conditions: dict[str, Condition] = {}
+    for (problem_place, problems), (method_place, methods) in pairs:
+        for values in problems:
+            with document.at(*problem_place):
+                if repr(values) not in subjects:
+                    subjects[repr(values)] = Subject.read(values, document.path.parent, notes)
+            with document.at(*method_place):
+                for condition in (Condition.read(subjects[repr(values)], method) for method in methods):
+                    conditions.setdefault(
+                        digest(condition.subject.key, condition.method.model_dump()), condition
+                    )
+    return list(conditions.values())
+
+
+def _read_figures(document: Document, figures: Any, rows: list[dict[str, Any]]) -> list[FigurePlan]:
+    if figures is None:
+        return default_figures(rows)
+    plans: dict[str, FigurePlan] = {}
+    for place, values in (
+        _entries(document, ("figures",), figures, "{kind: profile, x: k}") if figures != [] else ()
+    ):
+        with document.at(*place):
+            plan = plan_figure(FigureSettings.parse({"name": f"figure{len(plans) + 1}"} | values), rows)
+            if plan.name.lower() in plans or len(plans) == MAX_FIGURES:
+                raise SettingError(
+                    "name", f"must differ between figures, of which there can be {MAX_FIGURES}"
+                )
+            plans[plan.name.lower()] = plan
+    return list(plans.values())

@@ -1,0 +1,69 @@
+"""Outcomes as Arrow tables: the format of the Parquet files that are a study's record."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from nkcore.outcomes import SERIES, Outcome
+
+_REAL, _WHOLE, _SMALL, _FLAG, _TEXT = pa.float64(), pa.int64(), pa.int32(), pa.bool_(), pa.string()
+_OF_RUN = {"piece": _SMALL, "replicate": _SMALL}
+
+# A piece is one computation over a range of replicates; a job numbers its pieces from 0.
+SCHEMAS = {
+    "runs": _OF_RUN
+    | dict.fromkeys(("best_ever", "best_adult", "best_final", "mean_final"), _REAL)
+    | dict.fromkeys(("evaluations", "evaluations_to_target", "failures"), _WHOLE)
+    | {"found_optimum": _FLAG, "reached_target": _FLAG, "best_solution": _TEXT},
+    "curves": {"piece": _SMALL, "step": _SMALL, "evaluations": _WHOLE}
+    | {name + suffix: _REAL for name in SERIES for suffix in ("", "_spread")},
+    "traces": _OF_RUN | {"step": _SMALL, "evaluations": _WHOLE} | dict.fromkeys(SERIES, _REAL),
+    "rules": _OF_RUN | {"position": _SMALL, "rule": _TEXT, "support": _WHOLE},
+    "landscapes": _OF_RUN
+    | dict.fromkeys(("landscape_seed", "lowest_key", "highest_key", "variants", "local_optima"), _WHOLE)
+    | dict.fromkeys(
+        ("optimum_fitness", "climb_share", "autocorrelation", "fitness_distance_correlation"), _REAL
+    )
+    | {"optimum": _TEXT, "sampled": _FLAG},
+}
+
+
+def _column(values: np.ndarray | None, kind: pa.DataType, length: int) -> pa.Array:
+    if values is None:
+        return pa.nulls(length, kind)
+    missing = np.isnan(values) if values.dtype.kind == "f" else None
+    return pa.array(values, mask=missing if missing is not None and missing.any() else None).cast(kind)
+
+
+def _table(name: str, piece: int, columns: Mapping[str, np.ndarray]) -> pa.Table:
+    length = len(next(iter(columns.values())))
+    columns = {**columns, "piece": np.full(length, piece, np.int32)}
+    return pa.table({key: _column(columns.get(key), kind, length) for key, kind in SCHEMAS[name].items()})
+
+
+def row_table(name: str, piece: int, rows: Iterable[Mapping[str, Any]]) -> pa.Table:
+    return pa.Table.from_pylist([{**row, "piece": piece} for row in rows], pa.schema(SCHEMAS[name]))
+
+
+def outcome_tables(piece: int, outcome: Outcome) -> dict[str, pa.Table]:
+    replicates = np.arange(outcome.replicates.start, outcome.replicates.stop, dtype=np.int32)
+    steps = {
+        "step": np.arange(1, len(outcome.evaluations) + 1, dtype=np.int32),
+        "evaluations": outcome.evaluations,
+    }
+    spreads = {f"{name}_spread": values for name, values in outcome.spreads.items()}
+    tables = {
+        "runs": _table("runs", piece, {"replicate": replicates} | outcome.runs),
+        "curves": _table("curves", piece, steps | outcome.means | spreads),
+    }
+    if outcome.traces:
+        places = {name: np.tile(values, len(replicates)) for name, values in steps.items()}
+        places["replicate"] = np.repeat(replicates, len(outcome.evaluations))
+        tables["traces"] = _table(
+            "traces", piece, places | {name: values.ravel() for name, values in outcome.traces.items()}
+        )
+    if outcome.rules:
+        tables["rules"] = row_table("rules", piece, outcome.rules)
+    return tables

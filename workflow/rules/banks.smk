@@ -1,0 +1,20 @@
+"""Seeded banks: the seeds of the landscapes, and what is known of each."""
+
+bank = session.rule("bank")
+
+
+rule bank:
+    input:
+        ancient(bank.needs),
+    output:
+        bank.receipt,
+    params:
+        label=bank.label,
+    threads: bank.threads
+    resources:
+        mem_mb=bank.megabytes,
+        runtime=bank.minutes,
+    message:
+        "{wildcards.study}: surveying {params.label}"
+    shell:
+        "{COMMAND:q} {output[0]:q} --threads {threads}"

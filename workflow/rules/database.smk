@@ -1,0 +1,20 @@
+"""results.duckdb. It is no declared output, or Snakemake would delete users' tables with it."""
+
+database = session.rule("database")
+
+
+rule database:
+    input:
+        ancient(database.needs),
+    output:
+        database.receipt,
+    params:
+        label=database.label,
+    threads: database.threads
+    resources:
+        mem_mb=database.megabytes,
+        runtime=database.minutes,
+    message:
+        "{wildcards.study}: loading {params.label}"
+    shell:
+        "{COMMAND:q} {output[0]:q} --threads {threads}"

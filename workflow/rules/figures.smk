@@ -1,0 +1,25 @@
+"""The figures and report.html, with copies for `snakemake --report`."""
+
+figures = session.rule("figures")
+
+
+rule figures:
+    input:
+        ancient(figures.needs),
+    output:
+        figures.receipt,
+        report(
+            directory(f"{figures.folder}/copies"),
+            patterns=["{name}.svg", "{name}.html"],
+            category="{study}",
+        ),
+    params:
+        label=figures.label,
+    threads: figures.threads
+    resources:
+        mem_mb=figures.megabytes,
+        runtime=figures.minutes,
+    message:
+        "{wildcards.study}: drawing {params.label}"
+    shell:
+        "{COMMAND:q} {output[0]:q} --threads {threads}"

@@ -1,0 +1,20 @@
+"""Runs: blocks of replicates, for all the conditions that share their landscapes."""
+
+simulate = session.rule("simulate")
+
+
+rule simulate:
+    input:
+        ancient(simulate.needs),
+    output:
+        simulate.receipt,
+    params:
+        label=simulate.label,
+    threads: simulate.threads
+    resources:
+        mem_mb=simulate.megabytes,
+        runtime=simulate.minutes,
+    message:
+        "{wildcards.study}: simulating {params.label}"
+    shell:
+        "{COMMAND:q} {output[0]:q} --threads {threads}"
