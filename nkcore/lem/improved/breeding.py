@@ -1,77 +1,65 @@
-"""The main phase where variables are mostly nominal: offspring of the best designs, screened."""
+"""The main phase where variables are mostly nominal: offspring of the best designs, screened twice."""
 
 import numpy as np
 
-from nkcore.lem.improved import screen
-from nkcore.lem.improved.memory import Archive
-from nkcore.lem.improved.model import Model, Points
+from nkcore.lem.improved.explanations import Metric
+from nkcore.lem.improved.guesses import guesses
+from nkcore.lem.improved.memory import Archive, Elite, union
+from nkcore.lem.improved.model import Model
 from nkcore.lem.improved.phase import Context
+from nkcore.lem.improved.screen import SURPLUS, RuleScreen
 
-BATCH = 4
-POOL = 10
-ELITE = 8
-CAP = 80
-RATE = 1.0
-CROSS = 0.5
-STALL = 4
-FIRST = 12
-BIAS = 2.0
+FOUNDERS = 12
+LEVERAGE = 8  # designs ranked by the model for each that is evaluated
+PATIENCE = 3  # times the number of a design's neighbours
+OPTIMISM = 1.25  # standard deviations; by its mean alone the model would prefer changes that do nothing
+MUTATIONS = 1.25  # in an offspring, on average
 
 
 class Breeding:
     def __init__(self, context: Context, restarts: int) -> None:
         self._context, coding = context, context.coding
-        size = len(coding.free)
-        self.archive = Archive(len(coding.space), CAP)
-        self._batch = max(BATCH, size // 8)
-        self._elite = np.empty((0, len(coding.space))), np.empty(0)
-        self._screen, self._model = context.new_screen(), Model()
-        moves = (coding.levels - 1).sum() + 2 * len(coding.ordered)
-        self._patience = STALL * moves
-        self.finished = False
-
-    def _points(self, rows):
-        coding = self._context.coding
-        units = coding.units(rows) - 0.5
-        return Points(units, units, coding.labels(rows))
+        neighbours = int((coding.levels - 1).sum()) + 4 * len(coding.ordered)
+        self._patience = PATIENCE * neighbours
+        # The longer a run has lasted, the less a few evaluations matter beside the cost of learning.
+        self._batch = max(min(4 + restarts, 12), min(len(coding.free) // 8, 64))
+        self._archive = Archive(len(coding.space), min(max(60, 2 * neighbours), 120))
+        self._parents = Elite(len(coding.space), min(max(6, len(coding.free) // 7), 30))
+        self._screen = RuleScreen(coding.space, context.learner, self._archive, context.rng)
+        self._model = Model(coding)
 
     def propose(self) -> np.ndarray:
-        context, coding, rng = self._context, self._context.coding, self._context.rng
-        if self.archive.count < FIRST:
-            rows = coding.space.sample(rng, FIRST)
-            return rows[context.seen.fresh(rows)]
-        count = self._batch * (POOL if context.use_model else 1)
-        drawn = count * screen.SURPLUS * (1 if context.use_model else 3)
-        elite = self._elite[0]
-        first, second = elite[(rng.random((2, drawn)) ** BIAS * len(elite)).astype(int)]
-        rows = np.where(rng.random(first.shape) < 0.5 * (rng.random((drawn, 1)) < CROSS), second, first)
-        rate = min(0.5, RATE / len(coding.free))
-        units = coding.units(rows)
-        steps = rng.standard_normal(units.shape)
-        units += (rng.random(units.shape) < rate) * (
-            np.sign(steps) * coding.cell + 0.2 * steps * rng.random(units.shape)
-        )
-        rows = coding.rows(units, coding.mutate(coding.labels(rows), rate, rng))
-        rows = rows[context.seen.fresh(rows)]
-        if self._screen:
-            self._screen.refresh(self.archive)
-            rows = rows[self._screen.choose(rows, max(min(count, len(rows) // screen.SURPLUS), self._batch))]
-        rows = rows[:count]
-        if context.use_model and len(rows) > self._batch:
-            known, costs = self.archive.rows, self.archive.costs
-            old = self._elite_age < self.archive.count - len(known)
-            known, costs = np.concatenate([known, elite[old]]), np.concatenate([costs, self._elite[1][old]])
-            finite = np.isfinite(costs)
-            if finite.sum() > 4 and self._model.fit(self._points(known[finite]), costs[finite]):
-                rows = rows[self._model.predict(self._points(rows)).argsort()]
+        context = self._context
+        if self._archive.count < FOUNDERS or self._archive.best_cost == np.inf:
+            return context.unseen(context.coding.space.sample(context.rng, FOUNDERS))
+        if self._archive.since_best > self._patience:
+            return context.nothing
+        rows = context.unseen(self._offspring(SURPLUS * LEVERAGE * self._batch))
+        wanted = len(rows) // SURPLUS if self._model.fitted else 0
+        rows = rows[self._screen.choose(rows, max(wanted, self._batch))]
+        if self._model.fitted and len(rows):
+            rows = np.concatenate([guesses(self._model), rows])
+            rows = context.unseen(rows[self._model.hope(rows, OPTIMISM).argsort(kind="stable")])
         return rows[: self._batch]
 
-    _elite_age = np.empty(0)
+    def learn(self, rows: np.ndarray, costs: np.ndarray) -> None:
+        self._archive.add(rows, costs)
+        self._parents.add(rows, costs)
+        if self._context.use_model:
+            self._model.fit(
+                *union(self._parents, self._archive), Metric(np.ones(len(self._context.coding.ordered)))
+            )
 
-    def learn(self, rows, costs) -> None:
-        ages = np.concatenate([self.archive.count + np.arange(len(rows)), self._elite_age])
-        self.archive.add(rows, costs)
-        rows, costs = np.concatenate([rows, self._elite[0]]), np.concatenate([costs, self._elite[1]])
-        order = costs.argsort(kind="stable")[:ELITE]
-        self._elite, self._elite_age = (rows[order], costs[order]), ages[order]
-        self.finished = self.archive.since_best > self._patience
+    def _offspring(self, count: int) -> np.ndarray:
+        """Half have two parents and half have one. Better parents have more offspring."""
+        coding, rng = self._context.coding, self._context.rng
+        parents = self._parents.rows[self._parents.costs < np.inf]
+        first, second = parents[(rng.random((2, count)) ** 2 * len(parents)).astype(int)]
+        second[::2] = first[::2]
+        rows = np.where(rng.random(first.shape) < 0.5, first, second)
+        rate, units = min(0.5, MUTATIONS / len(coding.free)), coding.units(rows)
+        mutated = rng.random(units.shape) < rate
+        steps = np.zeros_like(units)
+        steps[mutated] = 0.8 * rng.standard_normal(mutated.sum()) * rng.random(mutated.sum())
+        units += steps + np.sign(steps) * coding.cell / 2  # far enough to reach another integer
+        return coding.rows(units, coding.mutate(coding.labels(rows), rate, rng))

@@ -1,189 +1,154 @@
-"""The main phase where variables are ordered: a distribution that drifts towards better designs."""
+"""The main phase where variables are ordered: a distribution that drifts towards better designs.
+
+Each generation passes the rules' screen and is then ranked by the model. The better the model has
+predicted of late, the more of the generation goes unevaluated, ranked by prediction alone.
+"""
 
 import math
+from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
-from nkcore.lem.improved import screen
-from nkcore.lem.improved.gaussian import Gaussian, selection
+from nkcore.lem.improved.guesses import guesses
+from nkcore.lem.improved.instantiation import Distribution
 from nkcore.lem.improved.memory import Archive, keys
-from nkcore.lem.improved.model import Model, Points
+from nkcore.lem.improved.model import Model
 from nkcore.lem.improved.phase import Context
+from nkcore.lem.improved.screen import SURPLUS, RuleScreen
 
-STEP = 0.2
-BATCH = 0.5
-RATIO = 6.0
-TRUST = 1.5
-POWER = 1.0
-WINDOW = 10
-CAP = 150
-INJECT = 1
-MARGIN = 0.3
-URN = 0.5
-NOMRATE = 0.4
-RADII = (0.25, 0.5, 1.0, 2.0, 4.0)
-TOL = 1e-9
-GIVEUP = 0.03
-STALL = 1.0
+TRUST = 2.0  # the leverage at which the model's errors are as large as the differences that it predicts
+MOST_LEVERAGE = 6.0  # designs ranked for each that is evaluated
+FOLLOW_GUESS = 2.5  # below this leverage guesses do not steer: on rugged ground they would shrink the step
+BEND = 0.7  # how fast a trusted model's curvature shapes the Gaussian
+GIVE_UP = 0.03  # a restart ends when its recent costs vary by this share of its gap to the run's best
+
+
+class Proposal(NamedTuple):
+    drawn: np.ndarray  # the point from which the row was rounded
+    predicted: float
+    guessed: bool
 
 
 class Drift:
     def __init__(self, context: Context, restarts: int) -> None:
         self._context, coding, rng = context, context.coding, context.rng
-        n, size = len(coding.ordered), len(coding.free)
-        self._growth = 2 ** min(restarts, 6)
-        self._base = (4 + int(3 * math.log(size))) * self._growth
-        self._batch = max(2, round(BATCH * self._base), size // 5)
-        self._gaussian = Gaussian(rng.uniform(0.2, 0.8, n) if restarts else np.full(n, 0.5), STEP)
-        self._urn = coding.labels(coding.space.sample(rng, 64))
-        features = 2 * n + int((coding.levels - 1).sum())
-        self.archive = Archive(
-            len(coding.space), min(max(30, min(WINDOW * size, CAP), int(1.3 * features)), 500)
+        size, ordered = len(coding.free), len(coding.ordered)
+        # Larger generations see through finer ruggedness, so each restart doubles them while memory allows.
+        growth = min(2 ** min(restarts, 5), max(1, 10_000 // size))
+        self._generation = round(6 + 4.5 * math.log(size)) * growth
+        self._least_batch = max(2, round(self._generation / 3), min(size // 3, 64))
+        unknowns = 2 * ordered + int((coding.levels - 1).sum())  # of a model with no interactions
+        capacity = max(30, min(10 * size, 150), int(1.3 * unknowns), min(3 * self._generation, 300))
+        self.archive = Archive(len(coding.space), min(capacity, 500))
+        centre = rng.uniform(0.2, 0.8, ordered) if restarts else np.full(ordered, 0.5)
+        self._distribution = Distribution(coding, rng, centre)
+        self._screen, self._model = (
+            RuleScreen(coding.space, context.learner, self.archive, rng),
+            Model(coding),
         )
-        self._screen = context.new_screen()
-        self._model, self._fitted = Model(), False
-        self._log_error = 0.0
-        self._told_rows, self._told_costs = [], []
-        self._asked: dict[bytes, np.ndarray] = {}
-        self._spare = np.empty((0, n)), np.empty((0, len(coding.space)))
-        self._expected = None
-        discrete = coding.whole.sum() + len(coding.nominal)
-        self._least = coding.cell * min(MARGIN, max(0.18, MARGIN * (8 / max(discrete, 1)) ** 0.2))
-        self._rate = min(NOMRATE / max(discrete, 1), 0.2)
-        self._history = []
-        self.finished = False
+        self._log_error, self._predicted_spread = 0.0, 0.0
+        self._proposals: dict[bytes, Proposal] = {}
+        self._unevaluated: list[tuple[np.ndarray, np.ndarray]] = []
+        self._told: list[tuple[np.ndarray, np.ndarray]] = []
+        self._batch = 0
+        self._recent_bests: deque[float] = deque(maxlen=8 + 2 * size // self._generation)
+        self.pause_at = math.inf  # evaluations
 
-    def _points(self, rows):
-        coding, gaussian = self._context.coding, self._frame
-        offsets = coding.units(rows) - self._centre
-        return Points(gaussian.whiten(offsets), offsets / gaussian.deviations, coding.labels(rows))
+    @property
+    def _leverage(self) -> float:
+        return min(max(TRUST * math.exp(-self._log_error), 1), MOST_LEVERAGE) if self._model.fitted else 1
 
     def propose(self) -> np.ndarray:
-        coding, rng = self._context.coding, self._context.rng
-        ratio = min(max(TRUST * math.exp(-POWER * self._log_error), 1), RATIO) if self._fitted else 1
-        batch = max(self._batch, math.ceil(self._base / ratio))
-        count = round(batch * ratio)
-        drawn = count * (screen.SURPLUS if self._screen else 1)
-        units = self._gaussian.sample(rng, drawn)
-        labels = np.take_along_axis(
-            self._urn, rng.integers(len(self._urn), size=(drawn, len(coding.nominal))), 0
-        )
-        rows = coding.rows(units, coding.mutate(labels, self._rate, rng))
-        if self._screen:
-            kept = self._screen.choose(rows, count)
-            units, rows = units[kept], rows[kept]
-        order = np.arange(count)
-        if self._fitted:
-            guesses = self._guesses(rows)
-            predicted = self._model.predict(self._points(np.concatenate([rows, guesses])))
-            self._spread = predicted[:count].std()
-            order = predicted[:count].argsort()
-            if INJECT:
-                best = predicted[count:].argmin()
-                rows = np.concatenate([rows, guesses[best, None]])
-                units = np.concatenate([units, coding.units(guesses[best, None])])
-                predicted = np.append(predicted[:count], predicted[count + best])
-                order = np.append(count, order)
-        chosen = order[self._context.seen.fresh(rows[order])[:batch]]
-        rest = np.ones(len(rows), bool)
+        if self.archive.count >= self.pause_at or self._converged():
+            return self._context.nothing
+        batch = max(self._least_batch, math.ceil(self._generation / self._leverage))
+        count = round(batch * self._leverage)
+        rows, drawn = self._distribution.sample(SURPLUS * count)
+        kept = self._screen.choose(rows, count)
+        rows, drawn, predicted = self._ranked(rows[kept], drawn[kept])
+        chosen = self._context.seen.fresh(rows)[:batch]
+        guessed = len(rows) - count
+        for key, place in zip(keys(rows[chosen]), chosen.tolist(), strict=True):
+            self._proposals[key] = Proposal(drawn[place].copy(), predicted[place], place < guessed)
+        rest = np.arange(len(rows)) >= guessed
         rest[chosen] = False
-        rest[count:] = False
-        self._spare = units[rest], rows[rest]
-        self._asked = dict(zip(keys(rows[chosen]), units[chosen]))
-        self._wanted = max(2, len(chosen))
-        self._expected = dict(zip(keys(rows[chosen]), predicted[chosen])) if self._fitted else None
+        # A caller who asks for many batches at once has enough real results to steer by.
+        self._unevaluated = [*self._unevaluated[-3:], (rows[rest], drawn[rest])]
+        self._batch = max(2, len(chosen))
         return rows[chosen]
 
-    def _guesses(self, rows):
-        gaussian, coding = self._frame, self._context.coding
-        to_axial = gaussian._root if gaussian.correlated else None
-        gradient, hessian = self._model.bowl(to_axial)
-        if gaussian.correlated:
-            curvatures, axes = np.linalg.eigh(hessian)
-            gradient = gradient @ axes
-        else:
-            curvatures = hessian
-        radii = np.array(RADII)[:, None] * math.sqrt(gaussian.n)
-        curvatures = curvatures - min(curvatures.min(), 0)
-        damping = np.abs(gradient / radii).max(axis=1, keepdims=True) * 1e-6 + 1e-100
-        for _ in range(4):
-            steps = -gradient / (curvatures + damping)
-            squares = steps * steps
-            length2 = squares.sum(axis=1, keepdims=True) + 1e-200
-            slope = (squares / (curvatures + damping)).sum(axis=1, keepdims=True) + 1e-200
-            damping = damping + np.maximum(np.sqrt(length2) / radii - 1, 0) * length2 / slope
-        steps = -gradient / (curvatures + damping)
-        if gaussian.correlated:
-            steps = steps @ axes.T
-        return coding.rows(self._centre + gaussian.colour(steps), self._centre_labels)
-
-    def learn(self, rows, costs) -> None:
+    def learn(self, rows: np.ndarray, costs: np.ndarray) -> None:
         self.archive.add(rows, costs)
-        self._told_rows.append(rows), self._told_costs.append(costs)
-        if sum(map(len, self._told_costs)) < getattr(self, "_wanted", 2):
+        if not self._batch:  # these are starting designs
+            if costs.min() == self.archive.best_cost < np.inf:
+                self._distribution.move_to(rows[costs.argmin()])
             return
-        rows, costs = np.concatenate(self._told_rows), np.concatenate(self._told_costs)
-        self._told_rows, self._told_costs = [], []
-        coding, gaussian = self._context.coding, self._gaussian
-        names = keys(rows)
-        if self._expected:
-            predicted = np.array([self._expected.get(k, np.nan) for k in names])
-            misses = (self._model.scaled(costs) - predicted)[~np.isnan(predicted)]
-            if len(misses) > 1:
-                error = (misses.std(ddof=1) + 1e-100) / (self._spread + 1e-100)
-                self._log_error += 0.3 * (min(max(math.log(error), -3), 2) - self._log_error)
-        self._fit()
-        units = np.array([self._asked.get(k, u) for k, u in zip(names, coding.units(rows))])
-        ranks = costs
-        if self._fitted and len(self._spare[0]):
-            predicted = self._model.predict(self._points(np.concatenate([rows, self._spare[1]])))
-            ranks = np.concatenate([self._model.scaled(costs), predicted[len(rows) :]])
-            ranks[len(rows) :] += (ranks[: len(rows)] - predicted[: len(rows)]).mean()
-            units, rows = np.concatenate([units, self._spare[0]]), np.concatenate([rows, self._spare[1]])
-        self._spare = self._spare[0][:0], self._spare[1][:0]
-        order = ranks.argsort(kind="stable")
-        exact = coding.units(rows)
-        if coding.whole.any():
-            moved = coding.values(gaussian.mean) != rows[:, coding.ordered]
-            units = np.where(moved | ~coding.whole, exact, units)
-        else:
-            units = exact
-        gaussian.update(units[order])
-        gaussian.widen(self._least)
-        if len(coding.nominal):
-            weights, mass = selection(len(order))
-            share = min(0.8, URN * math.sqrt(mass / (3 + len(coding.nominal))))
-            new = max(1, round(64 * share))
-            parents = np.searchsorted(weights.cumsum(), (np.arange(new) + 0.5) / new)
-            self._urn[self._context.rng.permutation(64)[:new]] = coding.labels(rows[order[parents]])
-        if self._screen:
-            self._screen.refresh(self.archive)
-        self._judge(costs)
+        self._told.append((rows, costs))
+        if sum(len(part) for _, part in self._told) >= self._batch:
+            self._advance(*map(np.concatenate, zip(*self._told, strict=True)))
+            self._told, self._unevaluated, self._proposals = [], [], {}
 
-    def _judge(self, costs):
-        archive, n = self.archive, len(self._context.coding.free)
-        self._history.append(float(costs.min()))
-        span = 8 + 2 * n // self._base
-        recent = self._history[-span:]
-        if len(recent) == span:
-            spread = max(recent) - min(recent)
-            behind = archive.best_cost - self._context.best_cost
-            self.finished = not spread > max(TOL * abs(archive.best_cost), GIVEUP * behind)
-        self.finished |= (
-            archive.since_best > STALL * (100 + 20 * n + 15 * self._base)
-            or self._gaussian.deviations.max() < 1e-14
+    def _ranked(self, rows: np.ndarray, drawn: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The model's best guess, then the rows from the best predicted to the worst; and the predictions."""
+        if not self._model.fitted:
+            return rows, drawn, np.full(len(rows), np.nan)
+        count, own = len(rows), guesses(self._model)
+        rows, drawn = np.concatenate([rows, own]), np.concatenate([drawn, self._context.coding.units(own)])
+        predicted = self._model.predict(rows)
+        self._predicted_spread = predicted[:count].std()
+        order = np.concatenate(
+            [[count + predicted[count:].argmin()], predicted[:count].argsort(kind="stable")]
         )
+        return rows[order], drawn[order], predicted[order]
 
-    def _fit(self):
-        import copy
+    def _advance(self, rows: np.ndarray, costs: np.ndarray) -> None:
+        """End a generation."""
+        leverage, gaussian = self._leverage, self._distribution.gaussian
+        proposals = [
+            self._proposals.get(key) or Proposal(units, np.nan, False)
+            for key, units in zip(keys(rows), self._context.coding.units(rows), strict=True)
+        ]
+        drawn, predicted, guessed = map(np.array, zip(*proposals, strict=True))
+        self._recent_bests.append(float(costs.min()))
+        if self._model.fitted:
+            self._judge(self._model.scaled(costs) - predicted)
+        if self._context.use_model:
+            self._model.fit(self.archive.rows, self.archive.costs, gaussian.metric)
+        if costs.min() == costs.max():
+            return
+        if leverage < FOLLOW_GUESS and len(rows) - guessed.sum() > 2:
+            rows, drawn, costs = rows[~guessed], drawn[~guessed], costs[~guessed]
+        if self._model.fitted and leverage > 1:
+            rows, drawn, costs = self._with_unevaluated(rows, drawn, costs)
+            gaussian.bend(self._model.hessian, BEND * (1 - 1 / leverage))
+        order = costs.argsort(kind="stable")
+        self._distribution.update(rows[order], drawn[order])
 
-        archive, coding = self.archive, self._context.coding
-        finite = np.isfinite(archive.costs)
-        self._fitted = False
-        if self._context.use_model and finite.sum() > 4:
-            rows, costs = archive.rows[finite], archive.costs[finite]
-            order = np.argsort(-costs, kind="stable")
-            rows, costs = rows[order], costs[order]
-            self._frame = copy.copy(self._gaussian)
-            self._centre, self._centre_labels = coding.units(rows[-1]), coding.labels(rows[-1])
-            self._fitted = self._model.fit(self._points(rows), costs)
+    def _judge(self, errors: np.ndarray) -> None:
+        """Compare the model's errors on designs that it had not seen with the differences it predicted."""
+        errors = errors[~np.isnan(errors)]
+        if len(errors) > 1:
+            log_error = math.log((errors.std(ddof=1) + 1e-100) / (self._predicted_spread + 1e-100))
+            self._log_error += 0.3 * (min(max(log_error, -3), 2) - self._log_error)
+
+    def _with_unevaluated(
+        self, rows: np.ndarray, drawn: np.ndarray, costs: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The whole generation, with predictions where there are no costs, all in the model's units."""
+        rows, drawn = map(np.concatenate, zip((rows, drawn), *self._unevaluated, strict=True))
+        values, real = self._model.predict(rows), self._model.scaled(costs)
+        values += (real - values[: len(real)]).mean()
+        values[: len(real)] = real
+        return rows, drawn, values
+
+    def _converged(self) -> bool:
+        """Whether little is left to gain: in itself, or beside the gap to the whole run's best."""
+        archive, recent, size = self.archive, self._recent_bests, len(self._context.coding.free)
+        if archive.since_best > 100 + 20 * size + 10 * self._generation:
+            return True
+        if len(recent) < (recent.maxlen or 0):
+            return False
+        behind = archive.best_cost - float(self._context.landmarks.best.costs[0])
+        gaining = max(recent) - min(recent) > max(1e-11 * abs(archive.best_cost), GIVE_UP * behind)
+        return not gaining or self._distribution.gaussian.deviations.max() < 1e-15

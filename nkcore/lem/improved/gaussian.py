@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nkcore.lem.improved.explanations import Metric
+
 MOST_CORRELATED = 100  # above this many variables only their scales are learned
-MIRROR = 0
-DAMP = 1.0
+MOST_DEVIATION = 0.5  # of a variable's range
 
 
 class Rates(NamedTuple):
@@ -59,6 +60,10 @@ class Gaussian:
     def deviations(self) -> np.ndarray:
         return self.step * self.scales
 
+    @property
+    def metric(self) -> Metric:
+        return Metric(self.deviations, self._inverse_root if self.correlated else None)
+
     def colour(self, normal: np.ndarray) -> np.ndarray:
         """Standard normal vectors as offsets."""
         return (normal @ self._root if self.correlated else normal) * self.deviations
@@ -69,14 +74,24 @@ class Gaussian:
         return scaled @ self._inverse_root if self.correlated else scaled
 
     def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
-        normal = rng.standard_normal((count, self.n))
-        if MIRROR:
-            normal[1::2] = -normal[: count // 2 * 2 : 2]
-        return self.mean + self.colour(normal)
+        return self.mean + self.colour(rng.standard_normal((count, self.n)))
 
-    def widen(self, least: np.ndarray) -> None:
-        """Keep each variable's deviation from falling below `least`."""
-        self.scales = np.maximum(self.scales, least / self.step)
+    def bend(self, hessian: np.ndarray, rate: float) -> None:
+        """Narrow the directions in which the cost curves most. `hessian` is in units of `deviations`."""
+        if self.correlated:
+            curvature = self._root @ hessian @ self._root
+            curvature *= rate / (np.linalg.norm(curvature) + 1e-100)
+            self._change -= curvature
+            self._change.flat[:: self.n + 1] += curvature.trace() / self.n
+
+    def confine(self, least: np.ndarray) -> None:
+        """Keep each variable's deviation between `least` and `MOST_DEVIATION`."""
+        deviations = np.minimum(np.maximum(self.deviations, least + 1e-20), MOST_DEVIATION)
+        # The step and the scales can drift apart without end, unless the step takes up their common factor.
+        common = deviations.max() / self.step
+        self.step, self.scales = self.step * common, deviations / deviations.max()
+        self._shape_path /= common
+        self._scale_path /= common
 
     def update(self, ranked: np.ndarray) -> None:
         """Learn from at least two points, best first. They need not be samples."""
@@ -104,7 +119,7 @@ class Gaussian:
         """Lengthen the step if successive shifts agree. Returns whether it is about right already."""
         n = self.n
         rate = (mass + 2) / (n + mass + 5)
-        damping = DAMP * (1 + rate + 2 * max(0, math.sqrt((mass - 1) / (n + 1)) - 1))
+        damping = 1 + rate + 2 * max(0, math.sqrt((mass - 1) / (n + 1)) - 1)
         self._step_path = (1 - rate) * self._step_path + math.sqrt(rate * (2 - rate) * mass) * shift
         self._step_path_variance += rate * (2 - rate) * (1 - self._step_path_variance)
         length = math.sqrt(self._step_path @ self._step_path)

@@ -7,8 +7,7 @@ REMEMBERED = 250_000
 
 def keys(rows: np.ndarray) -> list[bytes]:
     """Each row's bytes, with -0.0 read as 0.0."""
-    plain = np.add(rows, 0.0, order="C")
-    return plain.view(f"V{plain.strides[-1] * plain.shape[1]}").ravel().tolist()
+    return np.add(rows, 0.0, order="C").view(f"V{8 * rows.shape[1]}").ravel().tolist()
 
 
 class Seen:
@@ -18,11 +17,8 @@ class Seen:
         self._newer: set[int] = set()
         self._older: set[int] = set()
 
-    def __len__(self) -> int:
-        return len(self._newer)
-
     def add(self, rows: np.ndarray) -> None:
-        if len(self._newer) >= REMEMBERED:
+        if len(self._newer) > REMEMBERED:
             self._older, self._newer = self._newer, set()
         self._newer.update(map(hash, keys(rows)))
 
@@ -36,19 +32,53 @@ class Seen:
 
 
 class Archive:
-    """The latest evaluated designs, oldest first, and the best of all that it was given."""
+    """One phase's latest designs, oldest first, and how long ago it last improved."""
 
     def __init__(self, width: int, capacity: int) -> None:
-        self.capacity = capacity
+        self._capacity = capacity
         self.rows, self.costs = np.empty((0, width)), np.empty(0)
-        self.best_row, self.best_cost = np.empty(0), np.inf
-        self.count = self.since_best = 0
+        self.best_cost, self.count, self.since_best = np.inf, 0, 0
 
     def add(self, rows: np.ndarray, costs: np.ndarray) -> None:
         self.count += len(rows)
         self.since_best += len(rows)
-        best = costs.argmin()
-        if costs[best] < self.best_cost:
-            self.best_row, self.best_cost, self.since_best = rows[best].copy(), float(costs[best]), 0
-        self.rows = np.concatenate([self.rows, rows])[-self.capacity :]
-        self.costs = np.concatenate([self.costs, costs])[-self.capacity :]
+        if (least := float(costs.min())) < self.best_cost:
+            self.best_cost, self.since_best = least, 0
+        self.rows = np.concatenate([self.rows, rows])[-self._capacity :]
+        self.costs = np.concatenate([self.costs, costs])[-self._capacity :]
+
+
+class Elite:
+    """The best designs so far, best first. Of equals the newer wins, so that it can cross a plateau."""
+
+    def __init__(self, width: int, size: int) -> None:
+        self._size, self.rows, self.costs = size, np.empty((0, width)), np.empty(0)
+
+    def add(self, rows: np.ndarray, costs: np.ndarray) -> None:
+        costs = np.concatenate([costs, self.costs])
+        order = costs.argsort(kind="stable")[: self._size]
+        self.rows, self.costs = np.concatenate([rows, self.rows])[order], costs[order]
+
+
+class Landmarks:
+    """The whole run's first designs, which are spread widely, and its best."""
+
+    FIRST, BEST = 80, 20
+
+    def __init__(self, width: int) -> None:
+        self._first, self.best = Archive(width, self.FIRST), Elite(width, self.BEST)
+
+    def add(self, rows: np.ndarray, costs: np.ndarray) -> None:
+        if (room := self.FIRST - self._first.count) > 0:
+            self._first.add(rows[:room], costs[:room])
+        self.best.add(rows, costs)
+
+    def all(self) -> tuple[np.ndarray, np.ndarray]:
+        return union(self.best, self._first)
+
+
+def union(first: Elite, second: Archive) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and costs of both, each design once."""
+    rows, costs = np.concatenate([first.rows, second.rows]), np.concatenate([first.costs, second.costs])
+    once = Seen().fresh(rows)
+    return rows[once], costs[once]

@@ -6,27 +6,31 @@ from typing import Protocol
 import numpy as np
 
 from nkcore.lem.improved.coding import Coding
-from nkcore.lem.improved.memory import Seen
-from nkcore.lem.improved.screen import RuleScreen
+from nkcore.lem.improved.memory import Landmarks, Seen
 from nkcore.lem.rules import Learner
 
 
-@dataclass
+@dataclass(frozen=True)
 class Context:
     coding: Coding
     rng: np.random.Generator
     learner: Learner | None  # none in the no-rules control
     use_model: bool
+    landmarks: Landmarks
     seen: Seen = field(default_factory=Seen)
-    best_cost: float = np.inf
 
-    def new_screen(self) -> RuleScreen | None:
-        return None if self.learner is None else RuleScreen(self.coding.space, self.learner, self.rng)
+    @property
+    def nothing(self) -> np.ndarray:
+        """A batch of no rows."""
+        return np.empty((0, len(self.coding.space)))
+
+    def unseen(self, rows: np.ndarray) -> np.ndarray:
+        return rows[self.seen.fresh(rows)]
 
 
 class Phase(Protocol):
     def propose(self) -> np.ndarray:
-        """New rows; none when the phase is over."""
+        """Rows that were never seen; none when the phase is over."""
         ...
 
     def learn(self, rows: np.ndarray, costs: np.ndarray) -> None:

@@ -15,3 +15,7 @@ class LemSettings(OptimizerSettings):
     use_model: bool = Field(
         True, description="Whether a fitted model of the cost screens proposals; false is the control."
     )
+    use_sweeps: bool = Field(
+        True,
+        description="Whether variables whose effects add up are searched one by one; false is the control.",
+    )

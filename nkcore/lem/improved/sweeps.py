@@ -1,109 +1,97 @@
-"""The phase that changes one variable at a time, on the hypothesis that their effects add up.
+"""The phase for the hypothesis that the variables' effects add up.
 
-While the hypothesis holds, every variable gets a global search along its whole range, and their best
-values are combined. When it fails, the phase ends, having cost about one evaluation a variable.
+Three evaluations test it. While it stands, each variable is searched on its own from one base design,
+and each sweep over the variables begins by joining their best values, which tests it again.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 
+from nkcore.lem.improved.line import Line
+from nkcore.lem.improved.memory import keys
 from nkcore.lem.improved.phase import Context
-from nkcore.lem.space import NOMINAL, REAL
 
 MOST_SWEEPS = 120
-PATIENCE = 25
+PATIENCE = 25  # sweeps with no gain
+MOST_ROWS = 200  # in a batch
+TOLERANCE = 1e-3
 
 
 class Sweeps:
-    def __init__(self, context: Context, row: np.ndarray, cost: float) -> None:
-        self._context, self._base, self._base_cost = context, row, cost
-        space, self._columns = context.coding.space, context.coding.free
-        self._low, self._high = space.low[self._columns], space.high[self._columns]
-        self._kinds = space.kinds[self._columns]
-        # For each variable, the values tried and what they added to the cost.
-        self._tried = [{value: 0.0} for value in row[self._columns].tolist()]
-        self._sweeps = self._idle = 0
-        self._best_gain = 0.0
-        self._test: tuple[np.ndarray, float, float] | None = None
-        self._refuted = False
-        self._testing = False
+    def __init__(self, context: Context, base: np.ndarray, cost: float) -> None:
+        self._context, self._base, self._cost = context, base, cost
+        space = context.coding.space
+        self._lines = {
+            column: Line(
+                float(space.low[column]), float(space.high[column]), space.kinds[column], base[column]
+            )
+            for column in context.coding.free.tolist()
+        }
+        self._tests: dict[bytes, float] = {}  # the effects of designs that test the hypothesis
+        self._batches, self._waiting = self._plan(), False
 
     def propose(self) -> np.ndarray:
-        if self._refuted or self._sweeps >= MOST_SWEEPS or self._idle > PATIENCE:
-            return np.empty((0, len(self._base)))
-        self._sweeps += 1
-        self._idle += 1
-        variables = (
-            range(len(self._columns))
-            if self._sweeps > 1
-            else self._context.rng.permutation(len(self._columns))[:3]
-        )
-        rows = np.tile(self._base, (len(variables) + 1, 1))
-        for row, variable in zip(rows[1:], variables):
-            row[self._columns[variable]] = self._next_value(variable)
-        self._combine(rows[0])
-        if self._sweeps == 2:
-            rows = rows[:1] if len(self._context.seen.fresh(rows[:1])) else rows
-        return rows[self._context.seen.fresh(rows)]
-
-    def _combine(self, row: np.ndarray) -> None:
-        """Join each variable's best value; at first, to test the hypothesis, its latest."""
-        effects = np.empty(len(self._columns))
-        for variable, tried in enumerate(self._tried):
-            value = min(tried, key=tried.__getitem__) if self._sweeps > 2 else next(reversed(tried))
-            row[self._columns[variable]], effects[variable] = value, tried[value]
-        self._test = row.copy(), sum(effects.tolist()), sum(np.abs(effects).tolist())
-        if self._sweeps > 2 and effects.sum() < self._best_gain - 1e-3 * abs(self._best_gain) - 1e-9 * abs(
-            self._base_cost
-        ):
-            self._best_gain, self._idle = effects.sum(), 0
+        if self._waiting:  # asked again before any result: try random values, which are never wasted
+            rng, coding = self._context.rng, self._context.coding
+            values = coding.space.sample(rng, 1)[0]
+            columns = rng.permutation(coding.free)[:MOST_ROWS].tolist()
+            return self._context.unseen(self._varied({column: values[column] for column in columns}))
+        self._waiting = True
+        return next(filter(len, map(self._context.unseen, self._batches)), self._context.nothing)
 
     def learn(self, rows: np.ndarray, costs: np.ndarray) -> None:
-        changed = (rows != self._base)[:, self._columns]
-        for row, moved, cost in zip(rows, changed, costs.tolist()):
-            effect = min(cost - self._base_cost, 1e100)
-            if moved.sum() == 1:
-                variable = moved.argmax()
-                self._tried[variable][float(row[self._columns[variable]])] = max(effect, -1e100)
-            elif self._test and (row == self._test[0]).all():
-                tolerance = 1e-3 if self._sweeps == 2 else 0.5
-                self._refuted = not abs(effect - self._test[1]) <= tolerance * self._test[2] + 1e-12 * abs(
-                    cost
-                )
+        self._waiting = False
+        for key, row, cost in zip(keys(rows), rows, costs.tolist(), strict=True):
+            effect, changed = min(max(cost - self._cost, -1e100), 1e100), np.flatnonzero(row != self._base)
+            if key in self._tests:
+                self._tests[key] = effect
+            if len(changed) == 1 and (line := self._lines.get(int(changed[0]))):
+                line.effects[float(row[changed[0]])] = effect
 
-    def _next_value(self, variable: int) -> float:
-        tried, low, high = self._tried[variable], self._low[variable], self._high[variable]
-        rng, kind = self._context.rng, self._kinds[variable]
-        if kind == NOMINAL or (kind != REAL and high - low < 8):
-            untried = [v for v in range(int(low), int(high) + 1) if v not in tried]
-            return untried[rng.integers(len(untried))] if untried else next(iter(tried))
-        if len(tried) == 1:
-            value = rng.uniform(low, high)
-        elif low not in tried or high not in tried:
-            value = high if low in tried else low
-        else:
-            x, y = np.array(sorted(tried.items())).T
-            value = low + (high - low) * _promising(
-                (x - low) / (high - low), y, self._sweeps % 4 == 0, (kind != REAL) / (high - low)
-            )
-        return min(max(value if kind == REAL else round(value), low), high)
+    def _plan(self) -> Iterator[np.ndarray]:
+        if len(self._lines) > 1:
+            probes = self._probes()
+            self._tests = dict.fromkeys(keys(probes), np.nan)
+            yield probes
+            first, second, both = (self._tests[key] for key in keys(probes))
+            if not abs(both - first - second) <= TOLERANCE * (abs(first) + abs(second)) < 1e90:
+                return
+        record, idle = 0.0, 0
+        for _ in range(MOST_SWEEPS):
+            joined, promised = self._joined()
+            record, idle = (promised, 0) if promised < 1.001 * record else (record, idle + 1)
+            if idle > PATIENCE:
+                return
+            self._tests = dict.fromkeys(keys(joined), np.nan)
+            yield from self._sweep(joined)
+            if self._tests[keys(joined)[0]] > promised / 2:
+                return
 
+    def _probes(self) -> np.ndarray:
+        """The base with one half of its variables redrawn, with the other half, and with both."""
+        rng = self._context.rng
+        other = self._context.coding.space.sample(rng, 1)[0]
+        halves = np.zeros(len(other), dtype=bool)
+        halves[rng.permutation(self._context.coding.free)[::2]] = True
+        return np.where([halves, ~halves, halves | ~halves], other, self._base)
 
-def _promising(x, y, explore, cell):
-    y = (y - y.min()) / (y.max() - y.min() + 1e-300)
-    widths = x[1:] - x[:-1] + 1e-100
-    slopes = (y[1:] - y[:-1]) / widths
-    if not explore:
-        curvature = np.maximum((slopes[1:] - slopes[:-1]) / (widths[1:] + widths[:-1]), 1e-50)
-        vertex = (x[:-2] + x[1:-1] - slopes[:-1] / curvature) / 2
-        depth = y[1:-1] - curvature * (vertex - x[1:-1]) ** 2
-        depth[(slopes[:-1] > 0) | (slopes[1:] < 0) | (np.abs(vertex - x[1:-1]) <= cell / 2)] = 0
-        if len(depth) and depth.min() < -1e-8:
-            return vertex[depth.argmin()]
-    roots = np.sqrt(y + EPS)
-    difficulty = (roots[1:] + roots[:-1]) / widths
-    difficulty[widths < 1.5 * cell] = np.inf
-    easiest = difficulty.argmin()
-    return x[easiest] + widths[easiest] / 2
+    def _joined(self) -> tuple[np.ndarray, float]:
+        """The design of each variable's best value, and the effect that the hypothesis promises for it."""
+        row = self._base.copy()
+        row[list(self._lines)] = [line.best for line in self._lines.values()]
+        return row[None], sum(min(line.effects.values()) for line in self._lines.values())
 
+    def _sweep(self, first: np.ndarray) -> Iterator[np.ndarray]:
+        columns, rng = list(self._lines), self._context.rng
+        for start in range(0, len(columns), MOST_ROWS):
+            values = {
+                column: self._lines[column].next_value(rng) for column in columns[start : start + MOST_ROWS]
+            }
+            yield np.concatenate([first, self._varied(values)])
 
-EPS = 1e-2
+    def _varied(self, values: dict[int, float]) -> np.ndarray:
+        """Copies of the base, each with one of these values."""
+        rows = np.tile(self._base, (len(values), 1))
+        rows[np.arange(len(values)), list(values)] = list(values.values())
+        return rows
