@@ -4,6 +4,7 @@ A setting is declared once, as a described field of a subclass. The study file's
 argument, the database column and the line in the reference all follow from that field.
 """
 
+import contextlib
 import difflib
 import re
 from collections.abc import Iterable, Mapping
@@ -34,11 +35,12 @@ class SettingError(InputError):
         return f"{self.key}: {self.cause}"
 
 
-def _rate(value: object) -> float | str:
+def _rate(value: Any) -> float | str:
     if isinstance(value, str) and (match := re.fullmatch(r"(\d+\.?\d*|\.\d+) */ *[nN]", value.strip())):
         return f"{match[1]}/n"
-    if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value <= 1:
-        return float(value)
+    with contextlib.suppress(TypeError, ValueError):
+        if 0 <= float(value) <= 1:
+            return float(value)
     raise ValueError(f"must be a probability from 0 to 1, or a rate such as 0.5/n; got {value!r}")
 
 

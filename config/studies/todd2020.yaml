@@ -24,8 +24,8 @@ figures:
     title: Figure 1. Learning and evolution over time
     kind: curve
     colour: schedule
-    where: {k: 6, inheritance: darwinian, genes_examined: steepest}
-    caption: Each Darwinian reproduction discards what was learned, so the hybrids dip and recover.
+    where: {k: 6, inheritance: darwinian, genes_examined: steepest, schedule: [0:100, 9:10, 100:0]}
+    caption: Each Darwinian reproduction discards what was learned, so the hybrid dips and recovers.
   - name: figure2
     title: Figure 2. Performance across task difficulty
     x: schedule

@@ -7,7 +7,6 @@ from typing import Any
 from nkcore.figures.labels import label_of
 from nkcore.figures.sections import Figure, Findings, Table
 from nkcore.figures.style import styled
-from nkcore.landscapes.bank import Bank
 from nkcore.store.results import Database
 from nkcore.study.figure_plans import distinguishing
 from nkcore.study.kinds import PROBLEMS, as_row, parse
@@ -41,7 +40,9 @@ def findings(database: Database, problems: Sequence[Mapping[str, Any]]) -> Findi
 def _add(
     found: Findings, database: Database, settings: Any, rows: list[dict[str, Any]], number: int, name: str
 ) -> None:
-    from nkcore.study.optimizers import problem_seeds  # slow to import, and only these problems need it
+    # These are slow to import, and only these problems need them.
+    from nkcore.landscapes.bank import Bank
+    from nkcore.study.optimizers import problem_seeds
 
     keys, order = distinguishing(rows) or ["method"], "DESC" if settings.goal == "maximize" else "ASC"
     own_noise = settings.kind == "filter_identification"  # so only one replicate's designs can share a figure

@@ -10,6 +10,15 @@ from nkcore.figures.labels import in_order, label_of, setting_text, title_of
 from nkcore.figures.style import COLOURS, DASHES, SHAPES, colour_scale, styled
 
 Row = Mapping[str, Any]
+_HOVER = "Tooltips"
+
+
+def without_hover(spec: dict[str, Any]) -> dict[str, Any]:
+    """For print: without the unseen points that carry a curve's tooltips."""
+    if "spec" in spec:
+        return spec | {"spec": without_hover(spec["spec"])}
+    seen = [layer for layer in spec.get("layer", []) if layer.get("description") != _HOVER]
+    return spec | {"layer": seen} if seen else spec
 
 
 class Drawing:
@@ -42,7 +51,7 @@ class Drawing:
                 if (point["value"] or 0) > 0
             ]
         self.size = (
-            (460, 300)
+            (500, 310)
             if len(self.labels["panel"]) == 1
             else (340, 240)
             if len(self.labels["panel"]) == 2
@@ -130,9 +139,9 @@ class Drawing:
             base.mark_line(strokeWidth=1.6).encode(
                 y=self._y("value"), **self._second_cue("strokeDash", DASHES, len(COLOURS))
             ),
-            base.mark_point(opacity=0, size=60, filled=True, shape="stroke", aria=False).encode(
-                y=self._y("value"), tooltip=self._tooltip()
-            ),
+            base.properties(description=_HOVER)
+            .mark_point(opacity=0, size=60, filled=True, aria=False)
+            .encode(y=self._y("value"), tooltip=self._tooltip()),
         ]
 
     def profile(self) -> list[alt.Chart]:
@@ -143,7 +152,10 @@ class Drawing:
         if numeric:
             ticks = sorted({row[column] for row in self.rows})
             place["x"] = self._numeric_x(
-                12, grid=False, format="~g", **({"values": ticks} if len(ticks) <= 20 else {})
+                12,
+                grid=False,
+                format="," if type(ticks[0]) is int else ".3~g",
+                **({"values": ticks} if len(ticks) <= 20 else {}),
             )
         else:
             place["x"] = self._named_x()

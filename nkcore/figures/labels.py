@@ -55,13 +55,26 @@ def setting_text(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) else text_of(value)
 
 
+def _goes_without_saying(column: str, row: Mapping[str, Any], columns: Sequence[str]) -> bool:
+    """A schedule implies the hybrid method, and lem's parts are on unless a label says otherwise."""
+    if column == "method":
+        return "schedule" in columns and bool(row["schedule"])
+    return "method" in columns and column in ("use_rules", "use_model") and row[column]
+
+
+def _name_of(column: str, row: Mapping[str, Any]) -> str:
+    of_landscape = column == "k" or (column == "n" and row.get("moves"))
+    return column.upper() if of_landscape else column.replace("_", " ")
+
+
 def label_of(row: Mapping[str, Any], columns: Sequence[str], named: bool = True) -> str:
     """Such as "K = 6, 4:20". Unless `named`, one column's value stands alone."""
     parts = []
     for column in columns:
-        if row[column] is not None:
+        if row[column] is not None and not _goes_without_saying(column, row, columns):
             bare = column in _SELF_EXPLAINING or (not named and len(columns) == 1)
-            parts.append(("" if bare else f"{_TITLES.get(column, column)} = ") + setting_text(row[column]))
+            value = str(row[column]).capitalize() if column == "inheritance" else setting_text(row[column])
+            parts.append(("" if bare else f"{_name_of(column, row)} = ") + value)
     return ", ".join(parts) or ("" if named else "none")
 
 

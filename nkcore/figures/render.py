@@ -11,7 +11,9 @@ import altair as alt
 import jinja2
 import vl_convert
 
+from nkcore.caches import cache_folder
 from nkcore.figures import applications
+from nkcore.figures.charts import without_hover
 from nkcore.figures.labels import text_of
 from nkcore.figures.results import Results
 from nkcore.figures.sections import Figure, Findings
@@ -21,7 +23,7 @@ from nkcore.study.figure_plans import FigurePlan
 from nkcore.study.jobs import FIGURES, Job, Store
 
 _ANALYSES = {"todd2020": "todd_claims", "michalski2000": "michalski_claims"}
-_PNG_SCALE = 3
+_PNG_SCALE = 2.5
 
 
 def render(store: Store, job: Job) -> None:
@@ -48,7 +50,7 @@ def render(store: Store, job: Job) -> None:
             specs=specs,
             findings_tables=[*found.tables, *designs.tables],
             tables=list(standard_tables(results)),
-            vega=vl_convert.javascript_bundle() if specs else "",
+            vega=_vega_script() if specs else "",
         )
     store.retire(FIGURES, job.name)
     files = [path for name, spec in specs.items() for path in _export(store.results / "figures", name, spec)]
@@ -82,8 +84,17 @@ def _template() -> jinja2.Template:
     return environment.get_template("report.html.jinja")
 
 
+def _vega_script() -> str:
+    """Vega, to go inside the page so that it works offline. Bundling it takes over a second."""
+    folder = cache_folder("vega")
+    script = folder and folder / f"{vl_convert.__version__}.js"
+    if script and not script.exists():
+        write_text(script, vl_convert.javascript_bundle())
+    return script.read_text("utf-8") if script else vl_convert.javascript_bundle()
+
+
 def _export(folder: Path, name: str, spec: dict[str, Any]) -> Iterator[Path]:
-    svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+    svg = vl_convert.vegalite_to_svg(without_hover(spec), allowed_base_urls=[])
     contents = {
         "svg": svg.encode(),
         "png": vl_convert.svg_to_png(svg, scale=_PNG_SCALE),

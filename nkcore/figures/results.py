@@ -36,6 +36,7 @@ def _note(figure: Mapping[str, Any], rows: Sequence[Mapping[str, Any]]) -> str:
         for key in fixed
         if key in rows[0] and (key not in ("problem", "method") or rows[0][key] not in ("nk", "hybrid"))
     ]
+    fixed = [key for key in fixed if key not in ("measures", "traces")]
     marks = {"curve": "Bands: 95% intervals", "profile": "Bars: 95% intervals", "heatmap": "Means"}[
         figure["kind"]
     ]

@@ -88,7 +88,7 @@ class _Tests:
         """The best of some schedules less the best of others."""
         a, b = self.best(first, k, inheritance, genes), self.best(second, k, inheritance, genes)
         return Test(
-            f"{inheritance}, K = {k}: {a} less {b}",
+            f"{inheritance.capitalize()}, K = {k}: {a} less {b}",
             _less(self.one(k, inheritance, genes, a), self.one(k, inheritance, genes, b)),
         )
 
@@ -119,7 +119,7 @@ class _Tests:
             )
             tests.append(
                 Test(
-                    f"K = {k}: lamarckian {best[1]} less darwinian {best[0]}",
+                    f"K = {k}: Lamarckian {best[1]} less Darwinian {best[0]}",
                     _less(lamarckian, darwinian),
                     "near 0",
                 )
@@ -144,7 +144,7 @@ class _Tests:
                     genes: self.gap(6, inheritance, genes)
                     for genes in self.genes[:: max(1, len(self.genes) // 4)]
                 },
-                f"{inheritance}: ",
+                f"{inheritance.capitalize()}: ",
             )
         ]
 
@@ -215,7 +215,11 @@ def findings(database: Database) -> Findings:
             continue
         estimates = database.contrasts([test.weights for test in tests], "best_adult")
         judged = [judge(test, estimate, len(tests)) for test, estimate in zip(tests, estimates, strict=True)]
-        against = [test.label for test, word in zip(tests, judged, strict=True) if word == "contradicts"]
+        against = [
+            f"{test.label} is {e.mean:+.2g}"
+            for test, e, word in zip(tests, estimates, judged, strict=True)
+            if word == "contradicts"
+        ]
         reason = f"Of {len(tests)} tests, {judged.count('supports')} support it, {len(against)} contradict it and {judged.count('undecided')} are undecided."
         rows = [
             (test.label, e.mean, e.low, e.high, test.expected, word)

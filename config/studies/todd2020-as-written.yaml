@@ -1,0 +1,63 @@
+title: Todd et al. with the mutation rate of the paper's text
+description: >-
+  The experiment of Todd, Candadai and Izquierdo (2020) as their text describes it: a locus flips with
+  probability 1/N. Their figures come from half that rate, which the study todd2020 uses.
+seed: 2020
+replicates: 5000
+analysis: todd2020
+
+sweeps:
+  - problem: {kind: nk, n: 15, k: 0..14}
+    method: &model
+      kind: hybrid
+      schedule: [0:100, 1:50, 4:20, 9:10, 19:5, 49:2, 100:0]
+      inheritance: [darwinian, lamarckian]
+      genes_examined: [stochastic, steepest]
+      population_size: 50
+      mutation_rate: 1/n
+  - problem: {kind: nk, n: 15, k: 6}
+    method: {<<: *model, genes_examined: 1..15}
+
+figures:
+  - name: figure1
+    title: Figure 1. Learning and evolution over time
+    kind: curve
+    colour: schedule
+    where: {k: 6, inheritance: darwinian, genes_examined: steepest, schedule: [0:100, 9:10, 100:0]}
+    caption: Each Darwinian reproduction discards what was learned, so the hybrid dips and recovers.
+  - name: figure2
+    title: Figure 2. Performance across task difficulty
+    x: schedule
+    colour: k
+    where: {inheritance: darwinian, genes_examined: steepest}
+    caption: Peak best fitness is the highest point of the mean curve of the population's best.
+  - name: figure3a
+    title: Figure 3A. Lamarckian inheritance over time
+    kind: curve
+    colour: schedule
+    where: {k: 6, inheritance: lamarckian, genes_examined: steepest}
+  - name: figure3b
+    title: Figure 3B. Lamarckian inheritance across task difficulty
+    x: schedule
+    colour: k
+    where: {inheritance: lamarckian, genes_examined: steepest}
+  - name: figure4a
+    title: Figure 4A. Stochastic learning, Darwinian inheritance
+    x: schedule
+    colour: k
+    where: {inheritance: darwinian, genes_examined: stochastic}
+  - name: figure4b
+    title: Figure 4B. Stochastic learning, Lamarckian inheritance
+    x: schedule
+    colour: k
+    where: {inheritance: lamarckian, genes_examined: stochastic}
+  - name: figure5a
+    title: Figure 5A. From stochastic to steepest, Darwinian inheritance
+    x: schedule
+    colour: genes_examined
+    where: {k: 6, inheritance: darwinian}
+  - name: figure5b
+    title: Figure 5B. From stochastic to steepest, Lamarckian inheritance
+    x: schedule
+    colour: genes_examined
+    where: {k: 6, inheritance: lamarckian}

@@ -1,0 +1,39 @@
+import contextlib
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def run_study(tmp_path_factory):
+    """Do a study's jobs in this process, and return its results folder."""
+    from nkcore.figures.render import render
+    from nkcore.store.database import build_database
+    from nkcore.study.compute import compute
+    from nkcore.study.jobs import Store
+    from nkcore.study.plan import Plan
+    from nkcore.study.schema import read_study
+
+    def run(study, replicates=None, figures=False, **planning):
+        folder = tmp_path_factory.mktemp("study")
+        if not isinstance(study, Path):
+            (folder / "study.yaml").write_text(study)
+            study = folder / "study.yaml"
+        with contextlib.chdir(folder):
+            store = Store(Path("results") / study.stem)
+            for job in Plan(read_study(study, replicates), store, **planning).pending.values():
+                store.order(job)
+                if job.rule != "figures" or figures:
+                    {"database": build_database, "figures": render}.get(job.rule, compute)(
+                        store, store.job(job.name)
+                    )
+        return folder / store.results
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def small_paper(run_study):
+    from nkcore.launch.locations import bundled_studies
+
+    return run_study(bundled_studies()["todd2020"], replicates=40, figures=True, job_seconds=0.1)

@@ -1,0 +1,81 @@
+import json
+import re
+
+import pytest
+import vl_convert
+
+import nkcore
+
+STUDY = """
+title: "<script>alert('é')</script> {{ 7 * 7 }}"
+replicates: 3
+sweeps:
+  - problem: {kind: nk, n: 8, k: [1, 4]}
+    method: {kind: hybrid, schedule: [0:6, 2:2, 6:0], population_size: [4, 8]}
+figures:
+  - {name: fig 1, kind: heatmap, title: "</script><b>'a\\"", caption: "<i>{x}"}
+"""
+
+
+@pytest.fixture(scope="module")
+def folder(run_study):
+    return run_study(STUDY, figures=True)
+
+
+def marks(chart, kind):
+    svg = vl_convert.vegalite_to_svg(chart.to_dict())
+    return len(re.findall(f'aria-roledescription="{kind}"', svg))
+
+
+def test_each_kind_of_chart_has_its_marks(folder):
+    with nkcore.Results(folder) as results:
+        assert marks(results.chart("curve"), "line mark") == 12
+        assert marks(results.chart("profile", x="schedule"), "point") == 12
+        assert marks(results.chart("profile", x="k", versus={"schedule": "0:6"}), "point") == 8
+        assert marks(results.chart("heatmap", x="k", y="schedule", colour="best_ever"), "rect mark") == 12
+        with pytest.raises(nkcore.InputError, match="Did you mean schedule"):
+            results.chart(x="shedule")
+
+
+def test_points_are_the_databases_and_renders_repeat(folder):
+    with nkcore.Results(folder) as results:
+        first, second = (results.chart(x="k", y="best_ever").to_dict() for _ in range(2))
+        assert vl_convert.vegalite_to_svg(first) == vl_convert.vegalite_to_svg(second)
+        for point, row in zip(first["datasets"]["points"], results.conditions, strict=True):
+            assert (point["x"], point["value"]) == (row["k"], pytest.approx(row["best_ever"]))
+            assert point["high"] - point["value"] == pytest.approx(4.302653 * row["best_ever_se"], abs=1e-7)
+
+
+def test_users_text_stays_text(folder):
+    page = (folder / "report.html").read_text()
+    assert "&lt;script&gt;alert(&#39;é&#39;)&lt;/script&gt; {{ 7 * 7 }}" in page
+    assert "<b>" not in page.rpartition("<script>")[2]
+    assert page.count("</script>") == 2
+    assert "&lt;/script&gt;&lt;b&gt;" in (folder / "figures" / "fig 1.svg").read_text()
+
+
+def test_the_paper_has_every_figure_in_every_format_and_works_offline(small_paper):
+    for name in ("1", "2", "3a", "3b", "4a", "4b", "5a", "5b"):
+        for suffix, start in (("svg", b"<svg"), ("png", b"\x89PNG"), ("pdf", b"%PDF"), ("vl.json", b"{")):
+            assert (small_paper / "figures" / f"figure{name}.{suffix}").read_bytes().startswith(start)
+    assert (
+        len(json.loads((small_paper / "figures/figure5b.vl.json").read_text())["datasets"]["points"]) == 105
+    )
+    page = (small_paper / "report.html").read_text()
+    assert '"tooltip"' in page
+    assert not re.search(r"<(script|link|img)[^>]*=\"https?:", page)
+
+
+def test_applications_draw_their_designs_beside_references(run_study):
+    study = """
+    replicates: 1
+    sweeps:
+      problem: [{kind: [filter_design, filter_identification], filter_order: 2}, {kind: evaporator, tube_rows: 2, tubes_per_row: 3}]
+      method: {kind: [ga, duolem], budget: 70}
+    """
+    folder = run_study(study, figures=True)
+    assert {f"designs-{number}.svg" for number in (1, 2, 3)} <= {
+        path.name for path in (folder / "figures").iterdir()
+    }
+    page = (folder / "report.html").read_text()
+    assert all(words in page for words in ("true coefficients", "serpentine", "Rules learned"))

@@ -1,0 +1,142 @@
+import numpy as np
+import pytest
+from scipy import stats
+from sqlalchemy import create_engine, func, select
+from sqlalchemy.orm import Session
+
+import nkcore
+from nkcore.intervals import t95
+from nkcore.store import models
+from nkcore.study.kinds import all_setting_columns
+
+STUDY = """
+seed: 5
+replicates: 21
+sweeps:
+  - problem: {kind: nk, n: 10, k: 3}
+    method:
+      - {kind: hybrid, schedule: [0:12, 2:4], inheritance: [darwinian, lamarckian], population_size: 9, measures: true, traces: true}
+      - {kind: duolem, budget: 150}
+  - problem: {kind: sphere, n: 3}
+    method: {kind: ga, budget: [120, 400]}
+"""
+HYBRID = {"n": 10, "k": 3, "population_size": 9, "measures": True, "traces": True}
+
+
+@pytest.fixture(scope="module")
+def folder(run_study):
+    return run_study(STUDY, job_seconds=0.0005)
+
+
+@pytest.fixture
+def results(folder):
+    with nkcore.Results(folder) as results:
+        yield results
+
+
+def simulate(**settings):
+    return nkcore.simulate(seed=5, replicates=21, **settings)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        HYBRID | {"schedule": "2:4", "inheritance": "lamarckian"},
+        {"method": "duolem", "n": 10, "k": 3, "budget": 150},
+        {"problem": "sphere", "method": "ga", "n": 3, "budget": 400},
+    ],
+)
+def test_views_hold_what_python_computes_in_one_piece(results, settings):
+    expected, number = simulate(**settings), results.condition(settings)
+    for view, order, columns in (
+        ("runs", "replicate", expected.runs),
+        ("curves", "step", expected.curves),
+        ("traces", "replicate, step", expected.traces),
+    ):
+        rows = results.rows(f"SELECT * FROM {view} WHERE condition = ? ORDER BY {order}", number)
+        for name, values in columns.items():
+            found = [row[name] for row in rows]
+            if name == "best_solution":
+                assert found == list(values)
+            else:
+                np.testing.assert_allclose(
+                    np.array(found, float),
+                    values.ravel(),
+                    rtol=1e-9 * (view == "curves"),
+                    atol=1e-9 * (view == "curves"),
+                )
+    summary = results.conditions[number - 1]
+    assert summary["peak_best"] == pytest.approx(expected.peak_best)
+    assert summary["best_ever_se"] == pytest.approx(stats.sem(expected.runs["best_ever"]))
+    assert results.sql(
+        "SELECT rule FROM rules WHERE condition = ? ORDER BY replicate, position", number
+    ).fetchall() == [(rule["rule"],) for rule in expected.rules]
+
+
+def test_the_median_counts_failures_as_slowest(results):
+    medians = []
+    for row in results.conditions:
+        times = [
+            time or np.inf
+            for (time,) in results.sql(
+                "SELECT evaluations_to_target FROM runs WHERE condition = ?", row["condition"]
+            ).fetchall()
+        ]
+        medians.append(np.median(times))
+        assert (row["median_evaluations_to_target"] or np.inf) == medians[-1]
+    assert np.isinf(medians).any() and np.isfinite(medians).any()
+
+
+def test_conditions_that_are_the_same_run_all_have_rows(results):
+    query = "SELECT count(*), count(DISTINCT (replicate, best_solution, mean_final)) FROM runs WHERE schedule = '0:12'"
+    assert results.sql(query).fetchone() == (42, 21)
+
+
+def test_comparisons_agree_in_sql_in_python_and_with_scipy(results):
+    first, second = simulate(**HYBRID, schedule="2:4"), simulate(**HYBRID, schedule="0:12")
+    expected = stats.ttest_rel(first.runs["best_adult"], second.runs["best_adult"]).confidence_interval()
+    in_sql = results.sql(
+        "SELECT low, high FROM compare((SELECT condition FROM summary WHERE schedule = '2:4' AND inheritance = 'darwinian'), 1) WHERE outcome = 'best_adult'"
+    ).fetchone()
+    assert in_sql == pytest.approx(expected, abs=1e-5)
+    assert nkcore.compare(first, second)[2:4] == pytest.approx(in_sql)
+    assert results.compare({"schedule": "2:4"}, {"schedule": "0:12"}, inheritance="darwinian")[
+        2:4
+    ] == pytest.approx(in_sql)
+    with pytest.raises(nkcore.InputError, match="also give inheritance"):
+        results.compare({"schedule": "2:4"}, {"schedule": "0:12"})
+
+
+def test_t95(results):
+    for freedom in (1, 2, 4, 5, 6, 30, 4999):
+        assert t95(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), abs=5e-4)
+        assert results.sql("SELECT t95(?)", freedom).fetchone()[0] == pytest.approx(t95(freedom))
+
+
+def test_every_column_has_a_comment_and_every_view_its_typed_settings(results):
+    assert (
+        results.sql(
+            "SELECT table_name, column_name FROM duckdb_columns() WHERE NOT internal AND comment IS NULL"
+        ).fetchall()
+        == []
+    )
+    types = {int: "BIGINT", float: "DOUBLE", str: "VARCHAR", bool: "BOOLEAN"}
+    for view in ("runs", "curves", "summary", "rules", "traces"):
+        found = {row["column_name"]: row["column_type"] for row in results.rows(f"DESCRIBE {view}")}
+        assert {
+            name: types[column.type] for name, column in all_setting_columns().items()
+        }.items() <= found.items()
+    assert results.sql(
+        "SELECT count(*), min(variants), min(optimum_fitness), min(k) FROM landscapes"
+    ).fetchone() == (21, 1024, 1, 3)
+    assert {"commit", "numba", "seed", "format"} <= results.provenance.keys()
+
+
+def test_the_models_read_the_database(folder):
+    engine = create_engine(
+        "duckdb://", connect_args={"database": str(folder / "results.duckdb"), "read_only": True}
+    )
+    with Session(engine) as session:
+        assert session.scalar(select(func.count()).select_from(models.Run)) == 6 * 21
+        assert session.get(models.Condition, 3).schedule == "2:4"
+    engine.dispose()

@@ -1,0 +1,65 @@
+import itertools
+
+import pytest
+
+from nkcore.settings import SettingError
+from nkcore.study.figure_plans import FigureSettings, default_figures, distinguishing, plan_figure
+
+
+def grid(**axes):
+    fixed = {"problem": "nk", "method": "hybrid", "n": 15, "moves": 15, "goal": "maximize"}
+    return [fixed | dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
+
+
+ROWS = grid(k=[2, 6, 14], schedule=["0:100", "4:20"], genes_examined=[1, 15])
+
+
+def plan(rows=ROWS, **settings):
+    return plan_figure(FigureSettings.parse(settings), rows)
+
+
+def test_settings_that_follow_from_others_are_not_counted():
+    rows = [row | {"mutation_rate": 1 / row["n"]} for row in grid(n=[9, 20], k=[1, 2])]
+    assert distinguishing(rows) == ["n", "k"]
+
+
+def test_nothing_that_varies_is_averaged_away():
+    figure = plan(x="k").settings
+    assert (figure["colour"], figure["panels"]) == (["schedule"], ["genes_examined"])
+
+
+def test_where_takes_the_words_of_the_study_file():
+    assert plan(where={"genes_examined": "steepest", "K": [2, 14], "schedule": "4:20"}).positions == [3, 11]
+
+
+def test_versus_pairs_each_condition_with_its_like():
+    paired = plan(x="k", versus={"schedule": "0:100"})
+    assert [ROWS[at] | {"schedule": "0:100"} for at in paired.positions] == [
+        ROWS[at] for at in paired.baselines
+    ]
+    assert len(paired.positions) == 6
+
+
+def test_an_unclear_baseline_is_refused():
+    rows = [
+        *grid(schedule=["0:100"], population_size=[10, 20]),
+        *grid(schedule=["4:20"], population_size=[50]),
+    ]
+    with pytest.raises(SettingError, match="also give population_size"):
+        plan(rows, versus={"schedule": "0:100"})
+
+
+def test_default_figures_of_a_large_grid_stay_legible():
+    rows = grid(
+        k=range(15),
+        schedule=["0:100", "4:20"],
+        genes_examined=range(1, 16),
+        population_size=[10, 20, 50],
+        budget=range(100, 110),
+    )
+    for figure in default_figures(rows):
+        assert (
+            1
+            <= len({tuple(rows[at][key] for key in figure.settings["panels"]) for at in figure.positions})
+            <= 12
+        )
