@@ -37,9 +37,9 @@ class Drift:
         # Larger generations see through finer ruggedness, so each restart doubles them while memory allows.
         growth = min(2 ** min(restarts, 5), max(1, 10_000 // size))
         self._generation = round(6 + 4.5 * math.log(size)) * growth
-        self._least_batch = max(2, round(self._generation / 3), min(size // 3, 64))
+        self._least_batch = max(2, round(self._generation / 3), min(2 * size // 5, 128))
         unknowns = 2 * ordered + int((coding.levels - 1).sum())  # of a model with no interactions
-        capacity = max(30, min(10 * size, 150), int(1.3 * unknowns), min(3 * self._generation, 300))
+        capacity = max(30, min(10 * size, 120), int(1.3 * unknowns), min(3 * self._generation, 300))
         self.archive = Archive(len(coding.space), min(capacity, 500))
         centre = rng.uniform(0.2, 0.8, ordered) if restarts else np.full(ordered, 0.5)
         self._distribution = Distribution(coding, rng, centre)
@@ -62,7 +62,9 @@ class Drift:
     def propose(self) -> np.ndarray:
         if self.archive.count >= self.pause_at or self._converged():
             return self._context.nothing
-        batch = max(self._least_batch, math.ceil(self._generation / self._leverage))
+        # Batches grow with the phase's age: a few evaluations then matter less than the cost of learning.
+        by_age = min(self.archive.count // 80, self._generation)
+        batch = max(self._least_batch, by_age, math.ceil(self._generation / self._leverage))
         count = round(batch * self._leverage)
         rows, drawn = self._distribution.sample(SURPLUS * count)
         kept = self._screen.choose(rows, count)

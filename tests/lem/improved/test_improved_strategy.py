@@ -62,7 +62,7 @@ SPACES = {
 }
 AWKWARD = {
     "constant": lambda rows: np.zeros(len(rows)),
-    "ties": lambda rows: bowl(rows) > 6,
+    "ties": lambda rows: rows[:, 0] > 0.5,
     "all fail": lambda rows: np.full(len(rows), np.inf),
     "most fail": lambda rows: np.where(rows[:, 1] > 0.2, np.inf, bowl(rows)),
     "huge": lambda rows: 1.7e308 * np.cos(bowl(rows)),
