@@ -6,7 +6,8 @@ from pathlib import Path
 # In a checkout, the source beside this file is the one that runs.
 sys.path.insert(0, workflow.basedir)
 
-from nkcore.launch.session import COMMAND, Session
+from nkcore.launch.rules import COMMAND, JobRule
+from nkcore.launch.session import Session
 
 
 configfile: Path(workflow.basedir) / "config" / "config.yaml"
@@ -15,7 +16,7 @@ configfile: Path(workflow.basedir) / "config" / "config.yaml"
 report: "workflow/report/workflow.rst"
 
 
-session = Session(config, cores=workflow.resource_settings.cores or 1, planning=not workflow.remote_exec)
+session = Session(config, workflow)
 
 
 wildcard_constraints:
@@ -25,6 +26,10 @@ wildcard_constraints:
 
 onstart:
     session.start()
+
+
+onsuccess:
+    session.finish()
 
 
 rule all:

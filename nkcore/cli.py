@@ -17,12 +17,16 @@ def _parser() -> argparse.ArgumentParser:
     init = commands.add_parser("init", help="write a commented starter study into this folder")
     init.add_argument("file", nargs="?", default="study.yaml", type=Path, help="its name (study.yaml)")
     init.add_argument("--from", dest="source", metavar="NAME", help="copy this bundled study instead")
+    init.add_argument("--profile", choices=("slurm", "generic"), help="write this cluster profile instead")
 
     run = commands.add_parser("run", help="run studies, and write ./results/<study>/")
     run.add_argument(
         "studies", nargs="*", metavar="STUDY", help="a study file or a bundled study's name (study.yaml)"
     )
-    run.epilog = "Flags after the studies go to Snakemake: -n for a dry run, --cores 4, --profile slurm, --config replicates=10."
+    run.epilog = (
+        "Flags after the studies go to Snakemake: -n for a dry run, --cores 4, --profile slurm, "
+        "--config replicates=10."
+    )
 
     commands.add_parser("studies", help="list the bundled studies")
 
@@ -46,9 +50,12 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _init(options: argparse.Namespace) -> None:
-    from nkcore.launch.starter import write_starter
+    from nkcore.launch.starter import write_profile, write_starter
 
-    write_starter(options.file, options.source)
+    if options.profile:
+        write_profile(options.profile)
+    else:
+        write_starter(options.file, options.source)
 
 
 def _run(options: argparse.Namespace) -> None:

@@ -2,13 +2,14 @@
 
 import os
 import sys
+from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
 from filelock import FileLock
 
 from nkcore.errors import InputError
-from nkcore.study.jobs import BANK, DATABASE, FIGURES, SIMULATE, Store
+from nkcore.study.jobs import BANK, DATABASE, FIGURES, SIMULATE, Job, Store
 
 _WORKERS = {
     BANK: "nkcore.study.compute:compute",
@@ -32,18 +33,30 @@ def do_job(receipt: Path, threads: int) -> None:
     sys.meta_path.insert(0, _WithoutPandas())
     for library in ("OMP", "OPENBLAS", "MKL", "RAYON"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
-    store, name = Store(receipt.parents[3]), "/".join(receipt.parts[-3:-1])
-    job = store.job(name)
-    job.threads = threads
-    # A job that outlived a killed Snakemake may still be writing the same files.
-    with FileLock(store.folder(".lock") if job.rule in (DATABASE, FIGURES) else store.folder(name) / ".lock"):
-        for leftover in store.folder(name).glob(".*.partial"):
-            leftover.unlink()
-        try:
-            resolve_name(_WORKERS[job.rule])(store, job)
-        except Exception as error:
-            if "No space left" in str(error) or "quota exceeded" in str(error):
-                raise InputError(
-                    f"the disk of {store.results} is full. Free some space and run again; finished jobs are kept"
-                ) from None
-            raise
+    complete(Store(receipt.parents[3]), "/".join(receipt.parts[-3:-1]), threads)
+
+
+def complete(store: Store, name: str, threads: int = 1) -> None:
+    try:
+        # A job that outlived a killed Snakemake may still be writing the same files.
+        shared = name.startswith((DATABASE, FIGURES))
+        with FileLock(store.folder(".lock") if shared else store.folder(name) / ".lock"):
+            if not store.receipt(name):
+                _work(store, replace(store.job(name), threads=threads))
+    except Exception as error:
+        if "No space left" in str(error) or "quota exceeded" in str(error):
+            raise InputError(
+                f"the disk of {store.results} is full. Free some space and run again; finished jobs are kept"
+            ) from None
+        raise
+
+
+def _work(store: Store, job: Job) -> None:
+    leftovers = [*store.folder(job.name).glob(".*.parquet.*.partial")]
+    if job.rule in (DATABASE, FIGURES):
+        if job.name not in (store.latest() or ()):
+            raise InputError(f"{store.results}: a later run has replaced the one that ordered {job.name}")
+        leftovers = [*store.results.glob(".*.partial"), *store.results.glob("figures/.*.partial")]
+    for leftover in leftovers:
+        leftover.unlink()
+    resolve_name(_WORKERS[job.rule])(store, job)

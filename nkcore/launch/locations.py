@@ -6,7 +6,7 @@ from nkcore.digests import PACKAGE
 from nkcore.errors import InputError
 
 ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
-RESULTS = Path("results")
+RESULTS, PROFILES = Path("results"), Path("profiles")
 STUDIES_VARIABLE = "NKCORE_STUDIES"  # a JSON list, which carries any path to the Snakefile unharmed
 
 

@@ -8,21 +8,22 @@ from filelock import FileLock, Timeout
 
 from nkcore.errors import InputError
 from nkcore.launch.locations import RESULTS, find_study
-from nkcore.study.jobs import DATABASE, FIGURES, RULES, Store
+from nkcore.study.jobs import RULES, Store
 from nkcore.study.plan import Plan
 from nkcore.study.schema import read_study
 
 
 def _unused(store: Store, path: Path | None) -> Iterator[Path]:
+    """Jobs needed neither by the study file nor by its last run, which --config may have changed."""
+    latest = store.latest()
+    path = path or (Path(latest.study_file) if latest else None)
     if path is None or not path.is_file():
-        print(f"{store.results}: left alone, as its study file is not at {path}")
+        print(f"{store.results}: left alone, as its study file {path or 'is unknown or'} has gone")
         return
-    plan = Plan(read_study(path), store)
+    plan = Plan(read_study(path, notes=store.folder("shapes")), store)
     used = {plan.database.name, plan.report.name, *plan.database.needs}
-    for name in store.names(DATABASE):
-        if store.receipt(name):  # the present database may come from other settings, given by --config
-            used |= {name, *store.job(name).needs}
-    used |= {name for name in store.names(FIGURES) if store.receipt(name)}
+    if latest:
+        used |= {latest.database, latest.report, *store.job(latest.database).needs}
     yield from (store.folder(name) for rule in RULES for name in store.names(rule) if name not in used)
 
 
@@ -33,11 +34,7 @@ def prune(studies: Sequence[str], remove: bool) -> None:
         raise InputError(f"there are no results in {RESULTS.absolute()}")
     try:
         with FileLock(RESULTS / ".lock", blocking=False):
-            unused = [
-                job
-                for folder in folders
-                for job in _unused(Store(folder), named.get(folder) or Store(folder).study_file())
-            ]
+            unused = [job for folder in folders for job in _unused(Store(folder), named.get(folder))]
             sizes = [
                 sum(file.stat().st_size for file in job.rglob("*") if file.is_file()) / 1e6 for job in unused
             ]

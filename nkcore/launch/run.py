@@ -3,26 +3,46 @@
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
 from typing import NoReturn
 
-from nkcore.launch.locations import ROOT, STUDIES_VARIABLE, find_study
+from nkcore.errors import InputError
+from nkcore.launch.locations import PROFILES, ROOT, STUDIES_VARIABLE, find_study
+
+
+def _profile(name: str) -> str:
+    """The user's copy comes before ours. Any other name is Snakemake's to find."""
+    places = (Path(name), PROFILES / name, ROOT / PROFILES / name)
+    return next((str(place) for place in places if (place / "config.yaml").is_file()), name)
+
+
+def _checked(flags: Sequence[str]) -> Iterator[str]:
+    for before, word in pairwise(["", *flags]):
+        if before == "--profile":
+            yield _profile(word)
+        elif word.startswith("--profile="):
+            yield from ("--profile", _profile(word.partition("=")[2]))
+        elif word.endswith((".yaml", ".yml")) and "=" not in word and "file" not in before:
+            # Snakemake would take it for a target that is already made.
+            raise InputError(f"{word}: name studies before any flag, as in nkcore run study.yaml -n")
+        else:
+            yield word
+
+
+def snakemake_command(flags: Sequence[str]) -> list[str]:
+    flags = list(_checked(flags))
+    # Of a repeated flag the last counts, so the user's override these.
+    ours = ["--snakefile", str(ROOT / "Snakefile"), "--workflow-profile", str(ROOT / PROFILES / "default")]
+    chosen = any(flag.startswith(("--profile", "--jobs", "-j")) for flag in flags)
+    cores = [] if chosen or "SNAKEMAKE_PROFILE" in os.environ else ["--cores", "all"]
+    # -P: a user's random.py in this folder is not to stand in for Python's.
+    return [sys.executable, "-P", "-m", "snakemake", *ours, *cores, *flags]
 
 
 def run(studies: Sequence[str], flags: Sequence[str]) -> NoReturn:
     """Become Snakemake, so that its signals and exit status are this command's."""
+    command = snakemake_command(flags)
     os.environ[STUDIES_VARIABLE] = json.dumps([str(find_study(study)) for study in studies])
-    flags = list(flags)
-    for at, flag in enumerate(flags[:-1]):
-        if (
-            flag == "--profile"
-            and not os.path.exists(flags[at + 1])
-            and (ROOT / "profiles" / flags[at + 1]).is_dir()
-        ):
-            flags[at + 1] = str(ROOT / "profiles" / flags[at + 1])
-    # Of a repeated flag the last counts, so the user's override these.
-    ours = ["--snakefile", str(ROOT / "Snakefile"), "--workflow-profile", str(ROOT / "profiles" / "default")]
-    cores = (
-        [] if any(flag.startswith(("--profile", "--jobs", "-j")) for flag in flags) else ["--cores", "all"]
-    )
-    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *ours, *cores, *flags])
+    os.execv(command[0], command)

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from nkcore.errors import InputError
-from nkcore.launch.locations import ROOT, find_study
+from nkcore.launch.locations import PROFILES, ROOT, find_study
 
 
 def write_starter(target: Path, bundled: str | None) -> None:
@@ -26,3 +26,17 @@ def write_starter(target: Path, bundled: str | None) -> None:
     except OSError as error:
         raise InputError(f"cannot write {target}: {error.strerror}") from None
     print(f"Wrote {target}. Edit it, then: nkcore run {shlex.quote(str(target))}")
+
+
+def write_profile(name: str) -> None:
+    """Copy a cluster profile to where `nkcore run --profile NAME` looks first."""
+    target = PROFILES / name / "config.yaml"
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with target.open("xb") as file:
+            file.write((ROOT / target).read_bytes())
+    except FileExistsError:
+        raise InputError(f"{target} exists already, and is left as it is") from None
+    except OSError as error:
+        raise InputError(f"cannot write {target}: {error.strerror}") from None
+    print(f"Wrote {target}. Edit its first lines, then: nkcore run STUDY --profile {name}")

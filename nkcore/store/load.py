@@ -13,7 +13,7 @@ from sqlalchemy import Connection, column, insert, text
 from nkcore.outcomes import SERIES
 from nkcore.store import models
 from nkcore.store.views import create_views
-from nkcore.study.jobs import FORMAT, Job, Piece, Store, origin
+from nkcore.study.jobs import FORMAT, Job, Piece, Store
 
 _LIBRARIES = ("snakemake", "numpy", "numba", "duckdb", "sqlalchemy", "pyarrow", "altair")
 _FILES_AT_ONCE = 500
@@ -60,6 +60,7 @@ SELECT * FROM means LEFT JOIN peaks USING (computation) LEFT JOIN medians USING 
 class _Loader:
     def __init__(self, connection: Connection, store: Store, job: Job) -> None:
         self.connection, self.store, self.work = connection, store, job.work
+        self.origin = job.origin
         self.receipts = {name: store.require(name) for name in job.needs}
         self.pieces = [Piece(*piece) for piece in job.work["pieces"]]
         self.numbers: dict[str, int] = {}  # of computations and of banks
@@ -157,7 +158,7 @@ class _Loader:
         return (
             self.work["study"]
             | {"format": FORMAT}
-            | origin()
+            | self.origin
             | computed
             | {name: version(name) for name in _LIBRARIES}
         )

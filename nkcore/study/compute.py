@@ -53,8 +53,11 @@ def _do(
     store: Store, job: Job, task: dict[str, Any], first: int
 ) -> Iterator[tuple[dict[str, pa.Table], float | None]]:
     """The tables of each of a task's pieces, numbered from `first`."""
+    problem = task["problem"]
+    if "workers" in problem:  # no more than the cores that the job was given; the result is the same
+        problem = problem | {"workers": min(problem["workers"], job.threads)}
     subject = Subject(
-        parse(PROBLEMS, task["problem"]), Path(job.work["folder"]), Shape(*task["shape"]), task["inputs"]
+        parse(PROBLEMS, problem), Path(job.work["folder"]), Shape(*task["shape"]), task["inputs"]
     )
     replicates = range(*task["replicates"])
     bank = Bank(job.work["seed"], replicates, _extremes(store, task["banks"], replicates))

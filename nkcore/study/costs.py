@@ -3,6 +3,7 @@
 The constants are from a 3.2 GHz core, and are usually right within a factor of two.
 """
 
+import math
 from typing import Any, NamedTuple
 
 from nkcore.landscapes.settings import FileSettings, NKSettings
@@ -87,3 +88,19 @@ def working_bytes(subject: Subject) -> float:
     if isinstance(problem, NKSettings) and problem.tabulated:
         return 2**problem.n * (20 + 4 * problem.n * (problem.n <= 20))
     return 2e8 + shape.variants * (300 + 8 * shape.n)
+
+
+def minutes(seconds: float) -> int:
+    """The time limit to ask for: three times the estimate, for slower nodes, and time to compile."""
+    return 10 + math.ceil(3 * seconds / 60)
+
+
+def objective_minutes(seconds: float, problem: ObjectiveSettings) -> int:
+    """Allow each evaluation its `timeout`, or a minute, up to 6 hours. A retry goes on from the journal."""
+    evaluations = seconds / UNKNOWN_SECONDS / problem.workers
+    return min(360, 10 + math.ceil(evaluations * (problem.timeout or 60) / 60))
+
+
+def megabytes(held: float) -> int:
+    """The memory to ask for, when a job holds so many bytes besides the interpreter and its libraries."""
+    return max(1000, 500 + math.ceil(held / 1e6))

@@ -8,10 +8,13 @@ A job counts as finished only while everything that `done.json` lists is there a
 
 import json
 import platform
+import resource
 import subprocess
+import sys
 import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +26,7 @@ from nkcore.files import write_text
 FORMAT = 1  # of job folders and databases
 ORDER, RECEIPT = "job.json", "done.json"
 BANK, SIMULATE, DATABASE, FIGURES = RULES = ("bank", "simulate", "database", "figures")
+_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 class Piece(NamedTuple):
@@ -41,13 +45,23 @@ class Job:
     work: dict[str, Any]  # what the rule needs to know
     needs: list[str] = field(default_factory=list)  # names of other jobs
     label: str = ""
-    seconds: float = 0
-    megabytes: int = 0
+    seconds: float = 0  # of CPU time, estimated
+    minutes: int = 1  # this and the next two are what it asks of a scheduler
+    megabytes: int = 1
     threads: int = 1
+    origin: dict[str, str] = field(default_factory=dict)  # of the run that ordered it
 
     @property
     def rule(self) -> str:
         return self.name.partition("/")[0]
+
+
+class Latest(NamedTuple):
+    """What the last run to start was asked for."""
+
+    study_file: str
+    database: str  # as `Job.name`
+    report: str
 
 
 class Store:
@@ -62,15 +76,18 @@ class Store:
     def names(self, rule: str) -> list[str]:
         return sorted(f"{rule}/{path.name}" for path in self.folder(rule).glob("*") if path.is_dir())
 
-    def remember(self, study_file: Path) -> None:
-        write_text(self.folder("study-file.txt"), str(study_file))
+    def remember(self, latest: Latest) -> None:
+        write_text(self.folder("latest.json"), json.dumps(latest._asdict()))
 
-    def study_file(self) -> Path | None:
-        note = self.folder("study-file.txt")
-        return Path(note.read_text("utf-8")) if note.is_file() else None
+    def latest(self) -> Latest | None:
+        try:
+            return Latest(**json.loads(self.folder("latest.json").read_text("utf-8")))
+        except (FileNotFoundError, json.JSONDecodeError):
+            return None
 
     def order(self, job: Job) -> None:
-        write_text(self.folder(job.name) / ORDER, json.dumps({"format": FORMAT} | vars(job)))
+        values = {"format": FORMAT} | vars(job) | {"origin": origin()}
+        write_text(self.folder(job.name) / ORDER, json.dumps(values))
 
     def job(self, name: str) -> Job:
         values = json.loads((self.folder(name) / ORDER).read_text("utf-8"))
@@ -82,10 +99,11 @@ class Store:
         made = {
             "finished": datetime.now(UTC).isoformat(timespec="seconds"),
             "cpu_seconds": time.process_time(),
+            "peak_megabytes": round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _RSS_UNIT / 1e6),
         }
         write_text(
             self.folder(name) / RECEIPT,
-            json.dumps({"format": FORMAT, "files": sizes} | made | origin() | facts),
+            json.dumps({"format": FORMAT, "files": sizes} | made | self.job(name).origin | facts),
         )
 
     def receipt(self, name: str) -> dict[str, Any] | None:
@@ -96,9 +114,8 @@ class Store:
                 raise InputError(
                     f"{self.results}: has format {receipt['format']}, from a later nkcore; upgrade to use it"
                 )
-            return (
-                receipt if all(self._whole(path, size) for path, size in receipt["files"].items()) else None
-            )
+            whole = all(self._whole(path, size) for path, size in receipt["files"].items())
+            return receipt if whole and receipt["format"] == FORMAT else None
         except (OSError, json.JSONDecodeError, UnicodeError):
             return None
 
@@ -113,7 +130,10 @@ class Store:
     def retire(self, rule: str, but: str = "") -> None:
         """Mark jobs as unfinished, before the one file that they all write is replaced."""
         for name in set(self.names(rule)) - {but}:
-            (self.folder(name) / RECEIPT).unlink(missing_ok=True)
+            self.reopen(name)
+
+    def reopen(self, name: str) -> None:
+        (self.folder(name) / RECEIPT).unlink(missing_ok=True)
 
     def _whole(self, path: str, size: int) -> bool:
         found = (self.results / path).stat().st_size
@@ -130,8 +150,9 @@ class Store:
         ]
 
 
+@cache
 def origin() -> dict[str, str]:
-    """Which nkcore this is."""
+    """Which nkcore this is. A run asks once, so that its jobs need no git."""
     commit = "not a checkout"
     if (PACKAGE.parent / ".git").exists():
         command = ["git", "-C", str(PACKAGE), "describe", "--always", "--dirty", "--abbrev=12"]

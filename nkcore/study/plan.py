@@ -1,102 +1,26 @@
 """From a study and what is already computed, to the jobs that are left."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 
 from nkcore.digests import digest, source_digest
 from nkcore.errors import InputError
 from nkcore.landscapes.settings import FileSettings, NKSettings
-from nkcore.problems.objective_settings import ObjectiveSettings
 from nkcore.study import costs
-from nkcore.study.conditions import ENGINES, Condition, Subject, engine_digest
-from nkcore.study.jobs import BANK, DATABASE, FIGURES, FORMAT, SIMULATE, Job, Piece, Store
+from nkcore.study.conditions import engine_digest
+from nkcore.study.jobs import BANK, DATABASE, FIGURES, FORMAT, SIMULATE, Job, Latest, Piece, Store
+from nkcore.study.packing import TASK_BYTES, JobSize, Need, Task, cover, pack
 from nkcore.study.schema import Study
 
 MAX_JOBS = 100_000
-TASK_BYTES = 2.5e8
-BASE_MEGABYTES = 500
-
-
-class Need(NamedTuple):
-    """A bank or computation that the study needs for so many replicates."""
-
-    key: str
-    subject: Subject
-    condition: Condition | None
-    replicates: int
-    cost: costs.Cost
-
-
-class Task(NamedTuple):
-    """Needs of one problem over one range, which share its landscapes."""
-
-    needs: list[Need]
-    replicates: range
-
-    @property
-    def subject(self) -> Subject:
-        return self.needs[0].subject
-
-    @property
-    def seconds(self) -> float:
-        shared = costs.landscape_seconds(self.subject) if self.needs[0].condition else 0
-        return len(self.replicates) * (shared + sum(need.cost.seconds for need in self.needs))
-
-    @property
-    def memory(self) -> float:
-        curves = sum(costs.piece_bytes(need.condition) for need in self.needs if need.condition)
-        return curves + len(self.replicates) * sum(need.cost.memory for need in self.needs)
-
-    @property
-    def alone(self) -> bool:
-        """A user's objective takes an unknown time, so each of its runs is a job."""
-        return isinstance(self.subject.settings, ObjectiveSettings)
-
-
-def cover(replicates: int, pieces: Iterable[Piece]) -> tuple[list[Piece], list[range]]:
-    """Pieces that do not overlap and lie within the replicates, and the ranges that they leave."""
-    used, gaps, done = [], [], 0
-    for piece in sorted(pieces, key=lambda piece: (piece.start, -piece.stop, piece.job)):
-        if done <= piece.start and piece.stop <= replicates:
-            gaps.append(range(done, piece.start))
-            used.append(piece)
-            done = piece.stop
-    return used, [gap for gap in (*gaps, range(done, replicates)) if gap]
-
-
-def _pack(tasks: Iterable[Task], seconds: float) -> Iterator[list[Task]]:
-    """Cut and gather tasks into jobs of about so many seconds, with no task too large for memory."""
-    job: list[Task] = []
-    room, stack = seconds, list(tasks)[::-1]
-    while stack:
-        task = stack.pop()
-        one = task._replace(replicates=task.replicates[:1])
-        if len(task.needs) > 1 and (one.seconds > seconds or one.memory > TASK_BYTES / 2 or task.alone):
-            half = len(task.needs) // 2
-            stack += [task._replace(needs=task.needs[half:]), task._replace(needs=task.needs[:half])]
-            continue
-        most = 1 if task.alone else max(1, int(TASK_BYTES / sum(need.cost.memory for need in task.needs)))
-        each, left = one.seconds, task.replicates
-        while left:
-            count = min(most, math.ceil(room / each))
-            job.append(task._replace(replicates=left[:count]))
-            room, left = room - each * len(left[:count]), left[count:]
-            if room <= 0 or task.alone:
-                yield job
-                job, room = [], seconds
-    if job:
-        yield job
 
 
 @dataclass
 class Plan:
     study: Study
     store: Store
-    cores: int = 1
-    job_seconds: float | None = None  # by default, a few jobs for each core
+    size: JobSize = field(default_factory=JobSize)
 
     def __post_init__(self) -> None:
         self.pending: dict[str, Job] = {}
@@ -112,6 +36,21 @@ class Plan:
             self.pending[self.database.name] = self.database
         if self.pending or not self.store.receipt(self.report.name):
             self.pending[self.report.name] = self.report
+        self.jobs = self.pending | {job.name: job for job in (self.database, self.report)}
+
+    def reopen(self) -> None:
+        """Remove the receipts of damaged or outdated work, which Snakemake would take for done."""
+        for name in self.pending:
+            self.store.reopen(name)
+
+    def order(self) -> None:
+        """Write down the jobs, for whichever process or node will do them."""
+        for job in self.jobs.values():
+            self.store.order(job)
+        # From here on either file may be replaced, even by a job that outlives this run.
+        for job in (self.database, self.report):
+            self.store.retire(job.rule, but=job.name)
+        self.store.remember(Latest(str(self.study.path), self.database.name, self.report.name))
 
     def _banks(self) -> list[Need]:
         subjects = {condition.subject.key: condition.subject for condition in self.study.conditions}
@@ -146,19 +85,18 @@ class Plan:
                 self.runs_left += len(gap) * (rule == SIMULATE)
                 self.bytes_left += 2 * len(gap) * need.cost.disk
         tasks = [Task(group, gap) for (_, _, gap), group in missing.items()]
-        for job in _pack(tasks, self._seconds_a_job(tasks, 1 if rule == BANK else 3)):
+        for job in pack(tasks, self._seconds_a_job(tasks, 1 if rule == BANK else 3)):
             self._add(rule, job)
 
-    def _seconds_a_job(self, tasks: list[Task], jobs_a_core: int) -> float:
+    def _seconds_a_job(self, tasks: list[Task], rounds: int) -> float:
         seconds = sum(task.seconds for task in tasks if not task.alone)
-        each = self.job_seconds or min(60, max(2, seconds / (jobs_a_core * self.cores)))
-        each = max(each, seconds / 5000) if self.job_seconds is None else each
+        each = self.size.seconds_for(seconds, rounds)
         jobs = seconds / each + sum(len(task.needs) * len(task.replicates) for task in tasks if task.alone)
         memory = sum(task.memory for task in tasks) / TASK_BYTES
         if max(jobs, memory) > MAX_JOBS:
             raise InputError(
-                f"{self.study.path}: needs about {max(jobs, memory):,.0f} jobs ({seconds / 3600:,.0f} CPU hours), and the limit "
-                f"is {MAX_JOBS:,}. Lower replicates, leave out traces, or raise job_seconds"
+                f"{self.study.path}: needs about {max(jobs, memory):,.0f} jobs, and the limit is "
+                f"{MAX_JOBS:,}. Lower replicates, leave out traces, or raise job_seconds"
             )
         return each * 1.001  # so that rounding leaves no crumb for one more job
 
@@ -169,11 +107,10 @@ class Plan:
         name, described = f"{rule}/{digest(FORMAT, held)}", [self._describe(task) for task in tasks]
         for number, piece in enumerate(held):
             self.pieces[piece[0]].append(Piece(*piece, name, number))
-        engines = {
-            engine: engine_digest(engine)
-            for engine in ENGINES
-            if any(one["engine"] == engine for one in described)
-        }
+        engines = {one["engine"]: engine_digest(one["engine"]) for one in described}
+        seconds, problem = sum(task.seconds for task in tasks), tasks[0].subject.settings
+        workers = problem.workers if tasks[0].alone else 1
+        memory = max(task.memory + costs.working_bytes(task.subject) for task in tasks)
         count = sum(stop - start for _, start, stop in held)
         self.pending[name] = Job(
             name,
@@ -185,10 +122,10 @@ class Plan:
             },
             sorted({piece.job for task in described for piece in task["banks"]}),
             f"{count:,} {'landscapes' if rule == BANK else 'runs'}",
-            sum(task.seconds for task in tasks),
-            BASE_MEGABYTES
-            + int(max(task.memory + costs.working_bytes(task.subject) for task in tasks) / 1e6),
-            getattr(tasks[0].subject.settings, "workers", 1),
+            seconds,
+            costs.objective_minutes(seconds, problem) if tasks[0].alone else costs.minutes(seconds),
+            costs.megabytes(memory) * workers,
+            workers,
         )
 
     def _describe(self, task: Task) -> dict[str, Any]:
@@ -228,7 +165,8 @@ class Plan:
         rows = study.settings.replicates * len(set(self.keys))
         name = f"{DATABASE}/{digest(FORMAT, work, source_digest('store', 'intervals.py', 'study/kinds.py'))}"
         needs = sorted({piece.job for piece in pieces})
-        return Job(name, work, needs, f"{rows:,} runs", 2 + 2e-6 * rows + 2e-3 * len(needs), 2000)
+        seconds = 2 + 2e-6 * rows + 2e-3 * len(needs)
+        return Job(name, work, needs, f"{rows:,} runs", seconds, costs.minutes(seconds), 2000)
 
     def _report(self) -> Job:
         study = self.study
@@ -245,6 +183,6 @@ class Plan:
         name = (
             f"{FIGURES}/{digest(work, self.database.name, source_digest('figures', 'study/figure_plans.py'))}"
         )
-        return Job(
-            name, work, [self.database.name], f"{len(study.figures)} figures", 3 + len(study.figures), 2000
-        )
+        seconds = 3 + len(study.figures) + self.database.seconds / 4
+        label = f"{len(study.figures)} figures"
+        return Job(name, work, [self.database.name], label, seconds, costs.minutes(seconds), 2000)

@@ -1,6 +1,6 @@
 """Seeded banks: the seeds of the landscapes, and what is known of each."""
 
-bank = session.rule("bank")
+bank = JobRule("bank", session.job)
 
 
 rule bank:

@@ -1,6 +1,6 @@
 """The figures and report.html, with copies for `snakemake --report`."""
 
-figures = session.rule("figures")
+figures = JobRule("figures", session.job)
 
 
 rule figures:

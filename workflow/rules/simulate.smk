@@ -1,6 +1,6 @@
 """Runs: blocks of replicates, for all the conditions that share their landscapes."""
 
-simulate = session.rule("simulate")
+simulate = JobRule("simulate", session.job)
 
 
 rule simulate:

@@ -1,0 +1,107 @@
+"""Cut and gather the work that is left into jobs of a useful size."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from nkcore.problems.objective_settings import ObjectiveSettings
+from nkcore.study import costs
+from nkcore.study.conditions import Condition, Subject
+from nkcore.study.jobs import Piece
+
+TASK_BYTES = 2.5e8
+_USUAL_JOBS = 5000  # at most, unless users set the size
+
+
+class JobSize(NamedTuple):
+    at_once: int = 1  # how many jobs can run together
+    cluster: bool = False
+    seconds: float | None = None  # the user's choice
+
+    def seconds_for(self, total: float, rounds: int) -> float:
+        """Enough jobs to fill every slot so many times, but none too short to be worth starting."""
+        least, most = (300, 3600) if self.cluster else (2, 60)
+        return self.seconds or max(least, min(most, total / (rounds * self.at_once)), total / _USUAL_JOBS)
+
+
+class Need(NamedTuple):
+    """A bank or computation that the study needs for so many replicates."""
+
+    key: str
+    subject: Subject
+    condition: Condition | None
+    replicates: int
+    cost: costs.Cost
+
+
+class Task(NamedTuple):
+    """Needs of one problem over one range, which share its landscapes."""
+
+    needs: list[Need]
+    replicates: range
+
+    @property
+    def subject(self) -> Subject:
+        return self.needs[0].subject
+
+    @property
+    def seconds(self) -> float:
+        shared = costs.landscape_seconds(self.subject) if self.needs[0].condition else 0
+        return len(self.replicates) * (shared + sum(need.cost.seconds for need in self.needs))
+
+    @property
+    def memory(self) -> float:
+        curves = sum(costs.piece_bytes(need.condition) for need in self.needs if need.condition)
+        return curves + len(self.replicates) * sum(need.cost.memory for need in self.needs)
+
+    @property
+    def alone(self) -> bool:
+        """A user's objective takes an unknown time, so each of its runs is a job."""
+        return isinstance(self.subject.settings, ObjectiveSettings)
+
+
+def cover(replicates: int, pieces: Iterable[Piece]) -> tuple[list[Piece], list[range]]:
+    """The pieces that hold the most of the replicates without overlap, and the ranges that they leave."""
+    within = sorted((piece for piece in pieces if piece.stop <= replicates), key=lambda p: (p.stop, p))
+    stops = [piece.stop for piece in within]
+    before = [bisect_right(stops, piece.start) for piece in within]
+    most = [0]  # most[i] is what the first i pieces can hold
+    for piece, earlier in zip(within, before, strict=True):
+        most.append(max(most[-1], most[earlier] + piece.stop - piece.start))
+    used, gaps, end, at = [], [], replicates, len(within)
+    while at:
+        if most[at] == most[at - 1]:
+            at -= 1
+            continue
+        used.append(piece := within[at - 1])
+        gaps.append(range(piece.stop, end))
+        end, at = piece.start, before[at - 1]
+    return used[::-1], [gap for gap in (range(end), *gaps[::-1]) if gap]
+
+
+def pack(tasks: Iterable[Task], seconds: float) -> Iterator[list[Task]]:
+    """Cut and gather tasks into jobs of about so many seconds, with no task too large for memory."""
+    job: list[Task] = []
+    room, stack = seconds, list(tasks)[::-1]
+    while stack:
+        task = stack.pop()
+        one = task._replace(replicates=task.replicates[:1])
+        if len(task.needs) > 1 and (one.seconds > seconds or one.memory > TASK_BYTES / 2 or task.alone):
+            half = len(task.needs) // 2
+            stack += [task._replace(needs=task.needs[half:]), task._replace(needs=task.needs[:half])]
+            continue
+        if task.alone:
+            yield from ([task._replace(replicates=range(at, at + 1))] for at in task.replicates)
+            continue
+        most = max(1, int(TASK_BYTES / sum(need.cost.memory for need in task.needs)))
+        each, left = one.seconds, task.replicates
+        while left:
+            count = min(most, math.ceil(room / each))
+            job.append(task._replace(replicates=left[:count]))
+            room, left = room - each * len(left[:count]), left[count:]
+            if room <= 0:
+                yield job
+                job, room = [], seconds
+    if job:
+        yield job
