@@ -11,17 +11,20 @@ def run_study(tmp_path_factory):
     from nkcore.store.database import build_database
     from nkcore.study.compute import compute
     from nkcore.study.jobs import Store
+    from nkcore.study.packing import JobSize
     from nkcore.study.plan import Plan
     from nkcore.study.schema import read_study
 
-    def run(study, replicates=None, figures=False, **planning):
+    def run(study, replicates=None, figures=False, job_seconds=None):
         folder = tmp_path_factory.mktemp("study")
         if not isinstance(study, Path):
             (folder / "study.yaml").write_text(study)
             study = folder / "study.yaml"
         with contextlib.chdir(folder):
             store = Store(Path("results") / study.stem)
-            for job in Plan(read_study(study, replicates), store, **planning).pending.values():
+            for job in Plan(
+                read_study(study, replicates), store, JobSize(seconds=job_seconds)
+            ).pending.values():
                 store.order(job)
                 if job.rule != "figures" or figures:
                     {"database": build_database, "figures": render}.get(job.rule, compute)(

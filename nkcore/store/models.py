@@ -27,7 +27,7 @@ def _large(comment: str, *key: str) -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 _COMPUTATION = "The runs behind a condition. Conditions that are the same run share one."
-_BANK = "The landscapes of a problem."
+_BANK = "The number of the problem's bank of landscapes."
 _REPLICATE = "The run's number, from 0. Runs with the same number share a landscape and a start."
 
 

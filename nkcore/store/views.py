@@ -17,7 +17,7 @@ def _with_settings(model: Any) -> Select[Any]:
     table, c = model.__table__, _conditions.c
     own = (column for column in table.c if column.name != "computation")
     settings = (c[name] for name in all_setting_columns() if name not in _KINDS)
-    return select(c.condition, c.problem, c.method, *own, *settings).join_from(
+    return select(c.condition, c.problem, c.method, *own, *settings, c.bank).join_from(
         table, _conditions, table.c.computation == c.computation
     )
 
