@@ -49,8 +49,8 @@ def landscape(kind: str | None = None, *, seed: int = 0, replicate: int = 0, **s
     problem = parse(PROBLEMS, {"kind": kind or _implied_kind(settings)} | settings)
     if not isinstance(problem, LANDSCAPES):
         raise SettingError("kind", f"must be nk or file; {kind} is not a landscape")
-    if not isinstance(replicate, int | np.integer) or replicate < 0:
-        raise SettingError("replicate", f"must be a whole number from 0; got {replicate!r}")
+    if not isinstance(replicate, int | np.integer) or not 0 <= replicate < 2**62:
+        raise SettingError("replicate", f"must be a whole number from 0, below 2^62; got {replicate!r}")
     built = build_landscape(problem.resolved(Path()), Path())
     next(Bank(_checked(seed, 1).seed, range(replicate, replicate + 1)).visit(built))
     return built

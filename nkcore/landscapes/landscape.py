@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import overload
 
 import numpy as np
@@ -68,7 +69,7 @@ class Landscape(ABC):
 
     def evaluate(self, alleles: np.ndarray) -> np.ndarray:
         """The fitness of rows of allele numbers at the variable sites."""
-        walkers, values = self.place(alleles)
+        walkers, values = self.place(self._checked(alleles))
         return np.where(walkers.keys == ABSENT, np.nan, values)[: len(alleles)]
 
     def place(self, alleles: np.ndarray) -> tuple[Walkers, np.ndarray]:
@@ -107,11 +108,27 @@ class Landscape(ABC):
         )
         return np.array([self.separator.join(row).encode() for row in spelt])[which.ravel()]
 
+    @cached_property
+    def _allele_counts(self) -> np.ndarray:
+        return np.array([len(self.alphabets[site]) for site in self.variable_sites], np.uint8)
+
+    def _checked(self, alleles: np.ndarray) -> np.ndarray:
+        """Kernels check no bounds, so a number that is no allele must not reach them."""
+        given, counts = np.asarray(alleles), self._allele_counts
+        if given.shape[1:] == counts.shape and given.dtype.kind in "biuf":
+            rows = given.astype(np.uint8)
+            if ((rows == given) & (rows < counts)).all():
+                return rows
+        raise InputError(
+            f"evaluate takes rows of {len(counts)} allele numbers, each from 0 to one less than its site's "
+            "number of alleles; fitness takes genotypes as text"
+        )
+
     def _parse(self, genotype: str) -> list[int]:
-        alleles = genotype.split(self.separator) if self.separator else genotype
         try:
+            alleles = genotype.split(self.separator) if self.separator else genotype
             return [alphabet.index(one) for alphabet, one in zip(self.alphabets, alleles, strict=True)]
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, AttributeError):
             example = self.separator.join(alphabet[0] for alphabet in self.alphabets)
             raise InputError(
                 f"{genotype!r:.80} is not a genotype of this landscape, such as {example!r:.80}"

@@ -41,7 +41,7 @@ class NKLandscape(Landscape):
 
     def __init__(self, settings: NKSettings) -> None:
         self.settings, n, loci = settings, settings.n, _loci(settings)
-        self.alphabets, self.variable_sites = ["01"] * n, np.arange(n)
+        self.alphabets, self.variable_sites = [("0", "1")] * n, np.arange(n)
         self.terms = Terms(
             loci, np.zeros_like(loci), np.zeros(n, np.int32), levels_for(n, settings.p, settings.q)
         )

@@ -71,6 +71,10 @@ def draw_terms(terms: Terms, seed: int, random_loci: bool, state: np.ndarray, po
             # Triangular codes are independent, so no two patterns of a term share a code.
             word = lane(words, place & 7)
             code = (word | 1) << place if place < 32 else word & -2
+            if places > 16:
+                # The hash mixes a change in the high bits alone too little. This spreads it, one to one.
+                code &= 0xFFFFFFFF
+                code ^= (code >> 7 ^ code >> 16) & -2
             terms.codes[term, place] = code if terms.loci[term, place] >= 0 else 0
             if place & 7 == 7:
                 words = draw(stream)
