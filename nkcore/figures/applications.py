@@ -46,7 +46,8 @@ def _add(
 
     keys, order = distinguishing(rows) or ["method"], "DESC" if settings.goal == "maximize" else "ASC"
     own_noise = settings.kind == "filter_identification"  # so only one replicate's designs can share a figure
-    query = f"""SELECT replicate, best_ever, best_solution FROM runs WHERE condition = ? AND best_ever IS NOT NULL
+    query = f"""SELECT replicate, best_ever, best_solution FROM runs
+        WHERE condition = ? AND best_ever IS NOT NULL
         ORDER BY {"replicate" if own_noise else f"best_ever {order}"}, replicate LIMIT 1"""
     best = {
         row["condition"]: run for row in rows[:MAX_DRAWN] for run in database.rows(query, row["condition"])
@@ -58,7 +59,10 @@ def _add(
         if row["condition"] in best
     }
     chart = resolve_name(f"nkcore.figures.{_CHARTS[settings.kind]}")(settings, solutions, seed)
-    caption = f"{name}: each method's {'design in the first replicate' if own_noise else 'best design over all replicates'}."
+    caption = (
+        f"{name}: each method's "
+        f"{'design in the first replicate' if own_noise else 'best design over all replicates'}."
+    )
     found.figures.append(Figure(f"designs-{number}", styled(chart), caption))
     lines: list[tuple[Any, ...]] = [
         (label_of(row, keys), row["best_ever"], row["best_ever_se"], row["evaluations"]) for row in rows

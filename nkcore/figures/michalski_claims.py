@@ -43,7 +43,8 @@ class SpeedUp(NamedTuple):
 def speed_ups(database: Database) -> list[SpeedUp]:
     spent = dict(
         database.sql(
-            "SELECT condition, list(coalesce(evaluations_to_target, evaluations) ORDER BY replicate) FROM runs WHERE shifted IS NOT NULL GROUP BY condition"
+            "SELECT condition, list(coalesce(evaluations_to_target, evaluations) ORDER BY replicate) "
+            "FROM runs WHERE shifted IS NOT NULL GROUP BY condition"
         ).fetchall()
     )
     by_problem = defaultdict(list)
@@ -89,14 +90,19 @@ def verdict(cases: list[SpeedUp]) -> tuple[str, str]:
     )
     best = max(cases, key=lambda case: case.ratio)
     return word, (
-        f"{shown} of {len(cases)} cases show {CLAIMED} times; {open_} leave it open, and in {unsolved} neither method reached the target. "
-        f"The greatest speed-up is {best.ratio:.3g} ({best.bound}: {label_of(best.row, ['method', 'problem', 'n'])}), "
+        f"{shown} of {len(cases)} cases show {CLAIMED} times; {open_} leave it open, and in {unsolved} "
+        "neither method reached the target. "
+        f"The greatest speed-up is {best.ratio:.3g} ({best.bound}: "
+        f"{label_of(best.row, ['method', 'problem', 'n'])}), "
         f"and the geometric mean is {geometric_mean(case.ratio for case in cases):.3g}."
     )
 
 
 def _claim(cases: list[SpeedUp], names: list[str], who: str, shifted: bool) -> Claim:
-    statement = f"{who} frequently needs a hundred times fewer evaluations than a GA, with {'shifted' if shifted else 'unshifted'} optima."
+    statement = (
+        f"{who} frequently needs a hundred times fewer evaluations than a GA, with "
+        f"{'shifted' if shifted else 'unshifted'} optima."
+    )
     rows = [
         (
             label_of(case.row, names),
@@ -144,8 +150,14 @@ def _figure(cases: list[SpeedUp], names: list[str], shifted: bool) -> Figure:
         for case in cases
         if case.row["reached_target"] >= 0.5
     ]
-    note = f"The paper claims {CLAIMED}. Bars: 95% intervals. No point: the method missed the target in most runs."
-    caption = "Where the GA missed the target, its budget stands in for its evaluations, so the point is a lower bound."
+    note = (
+        f"The paper claims {CLAIMED}. Bars: 95% intervals. No point: the method missed the target in most "
+        "runs."
+    )
+    caption = (
+        "Where the GA missed the target, its budget stands in for its evaluations, so the point is a lower "
+        "bound."
+    )
     return Figure(name, Drawing(figure, rows, points, "GA's evaluations over LEM's", note).chart(), caption)
 
 
@@ -175,8 +187,10 @@ def _break_even(database: Database, cases: list[SpeedUp], names: list[str]) -> T
         )
     headings = ["Method", "Variables", "Functions", "Speed-up", "Its own ms", "GA's own ms", "Pays above, ms"]
     note = (
-        "With a speed-up s and own costs a and b for each evaluation, LEM takes less time than the GA once an evaluation costs more than "
-        "(a - s b) / (s - 1). Shifted functions that both methods mostly solved; CPU time as measured in this run."
+        "With a speed-up s and own costs a and b for each evaluation, LEM takes less time than the GA "
+        "once an evaluation costs more than "
+        "(a - s b) / (s - 1). Shifted functions that both methods mostly solved; CPU time as measured "
+        "in this run."
     )
     return Table("How costly must an evaluation be before LEM saves time?", headings, rows, note)
 
@@ -188,8 +202,10 @@ def findings(database: Database) -> Findings:
         *(key for key in ("use_rules", "use_model") if any(case.row[key] is False for case in cases)),
     ]
     found = Findings(
-        "The speed-up is the GA's evaluations to the target over LEM's, as a geometric mean over paired runs. A run that misses the "
-        "target counts as its budget. We read the paper's \"frequently\" as a quarter of the cases. The GA is a strong one, which the paper's may not have been."
+        "The speed-up is the GA's evaluations to the target over LEM's, as a geometric mean over "
+        "paired runs. A run that misses the "
+        'target counts as its budget. We read the paper\'s "frequently" as a quarter of the cases. '
+        "The GA is a strong one, which the paper's may not have been."
     )
     for shifted in (True, False):
         own = [case for case in cases if case.row["shifted"] == shifted]

@@ -14,7 +14,8 @@ MAX_POINTS = 12_000
 _MEDIAN_BOUNDS = """
 SELECT condition, times[greatest(1, floor(count / 2 - 0.98 * sqrt(count)))::INT] AS low,
     times[least(count, ceil(1 + count / 2 + 0.98 * sqrt(count)))::INT] AS high
-FROM (SELECT condition, count(*) AS count, list(evaluations_to_target ORDER BY evaluations_to_target NULLS LAST) AS times
+FROM (SELECT condition, count(*) AS count,
+        list(evaluations_to_target ORDER BY evaluations_to_target NULLS LAST) AS times
     FROM runs WHERE condition IN (SELECT unnest(?)) GROUP BY condition)
 """
 
@@ -37,7 +38,8 @@ def _around(condition: int, mean: float | None, se: float | None, count: int) ->
 def curve_points(database: Database, plan: FigurePlan) -> list[dict[str, Any]]:
     """Long curves are thinned evenly."""
     x, y, replicates = plan.settings["x"], plan.settings["y"], database.conditions[0]["replicates"]
-    query = f"""SELECT condition, {x} AS x, {y} AS y, {y}_se AS se FROM curves WHERE condition IN (SELECT unnest(?))
+    query = f"""SELECT condition, {x} AS x, {y} AS y, {y}_se AS se FROM curves
+        WHERE condition IN (SELECT unnest(?))
         QUALIFY step = max(step) OVER (PARTITION BY condition)
             OR (step - 1) % ceil(max(step) OVER (PARTITION BY condition) / ?) = 0
         ORDER BY condition, step"""

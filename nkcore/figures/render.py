@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterator
+from importlib.metadata import version
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -23,6 +24,7 @@ from nkcore.study.figure_plans import FigurePlan
 from nkcore.study.jobs import FIGURES, Job, Store
 
 _ANALYSES = {"todd2020": "todd_claims", "michalski2000": "michalski_claims"}
+_EXPOSE_VEGA = "window.vegaEmbed = vegaEmbed;"
 _PNG_SCALE = 2.5
 
 
@@ -87,10 +89,10 @@ def _template() -> jinja2.Template:
 def _vega_script() -> str:
     """Vega, to go inside the page so that it works offline. Bundling it takes over a second."""
     folder = cache_folder("vega")
-    script = folder and folder / f"{vl_convert.__version__}.js"
+    script = folder and folder / f"{version('vl-convert-python')}.js"
     if script and not script.exists():
-        write_text(script, vl_convert.javascript_bundle())
-    return script.read_text("utf-8") if script else vl_convert.javascript_bundle()
+        write_text(script, vl_convert.javascript_bundle(_EXPOSE_VEGA))
+    return script.read_text("utf-8") if script else vl_convert.javascript_bundle(_EXPOSE_VEGA)
 
 
 def _export(folder: Path, name: str, spec: dict[str, Any]) -> Iterator[Path]:

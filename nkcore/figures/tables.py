@@ -24,10 +24,12 @@ _FACTS = ("optimum_fitness", "local_optima", "climb_share", "autocorrelation", "
 
 _BEST_RULES = """
 WITH best AS (
-    SELECT condition, arg_min(replicate, (if(goal = 'maximize', -best_ever, best_ever), replicate)) AS replicate
+    SELECT condition,
+        arg_min(replicate, (if(goal = 'maximize', -best_ever, best_ever), replicate)) AS replicate
     FROM runs WHERE method != 'hybrid' AND best_ever IS NOT NULL GROUP BY condition
 )
-SELECT condition, replicate, rule FROM rules JOIN best USING (condition, replicate) WHERE position <= 3 ORDER BY condition, position
+SELECT condition, replicate, rule FROM rules JOIN best USING (condition, replicate)
+WHERE position <= 3 ORDER BY condition, position
 """
 
 
@@ -57,7 +59,8 @@ def standard_tables(database: Database) -> Iterator[Table]:
     keys = list(setting_columns("problem"))
     means = ", ".join(f"avg({fact}) AS {fact}" for fact in _FACTS)
     banks = database.rows(
-        f"SELECT {', '.join(keys)}, count(*) AS landscapes, bool_or(sampled) AS sampled, {means} FROM landscapes GROUP BY ALL ORDER BY min(bank)"
+        f"SELECT {', '.join(keys)}, count(*) AS landscapes, bool_or(sampled) AS sampled, {means} FROM "
+        "landscapes GROUP BY ALL ORDER BY min(bank)"
     )
     if banks:
         shown = [*dict.fromkeys(["problem", "n", "k", *distinguishing(banks), "normalise", "exponent"])]

@@ -173,7 +173,8 @@ _CLAIMS = (
         "Darwinian and Lamarckian inheritance do about equally well.",
         _Tests.inheritances_are_level,
         False,
-        f"Steepest learning, the best hybrid of each. We take a difference within {ABOUT_EQUAL} as about equal.",
+        f"Steepest learning, the best hybrid of each. We take a difference within {ABOUT_EQUAL} as "
+        "about equal.",
     ),
     (
         "With stochastic learning, hybrids win under Lamarckian inheritance.",
@@ -220,7 +221,10 @@ def findings(database: Database) -> Findings:
             for test, e, word in zip(tests, estimates, judged, strict=True)
             if word == "contradicts"
         ]
-        reason = f"Of {len(tests)} tests, {judged.count('supports')} support it, {len(against)} contradict it and {judged.count('undecided')} are undecided."
+        reason = (
+            f"Of {len(tests)} tests, {judged.count('supports')} support it, {len(against)} contradict it "
+            f"and {judged.count('undecided')} are undecided."
+        )
         rows = [
             (test.label, e.mean, e.low, e.high, test.expected, word)
             for test, e, word in zip(tests, estimates, judged, strict=True)
@@ -236,9 +240,13 @@ def findings(database: Database) -> Findings:
         )
     apart = max((abs(row["peak_best"] - row["best_adult"]) for row in maker.rows.values()), default=0)
     method = (
-        "Each test is a difference in best_adult, paired by replicate. That is the value of one run whose mean the paper plots: "
-        f"here it is within {apart:.4f} of peak_best in every condition. Results are judged on intervals widened for the number of "
-        "tests of the claim (Bonferroni). A claim holds if no test contradicts it and most support it; it holds in part if more support "
-        "than contradict it; one contradiction refutes a claim made for every K. K = 0, where every schedule finds the optimum, is left out."
+        "Each test is a difference in best_adult, paired by replicate. That is the value of one run "
+        "whose mean the paper plots: "
+        f"here it is within {apart:.4f} of peak_best in every condition. Results are judged on "
+        "intervals widened for the number of "
+        "tests of the claim (Bonferroni). A claim holds if no test contradicts it and most support it; "
+        "it holds in part if more support "
+        "than contradict it; one contradiction refutes a claim made for every K. K = 0, where every "
+        "schedule finds the optimum, is left out."
     )
     return Findings(method, claims)

@@ -63,6 +63,7 @@ def compare_with_authors(results: Path, folder: Path) -> bool:
     _, worst_of_curves = _report("all curves", np.array(list(curves.values())))
     agrees = rms <= MAX_RMS and max(worst, worst_of_curves) <= MAX_DIFFERENCE
     print(
-        f"{'Agrees' if agrees else 'Does not agree'}: the limits are an RMS of {MAX_RMS} over the tables, and {MAX_DIFFERENCE} for any value."
+        f"{'Agrees' if agrees else 'Does not agree'}: the limits are an RMS of {MAX_RMS} over the "
+        f"tables, and {MAX_DIFFERENCE} for any value."
     )
     return agrees

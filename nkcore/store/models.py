@@ -4,7 +4,7 @@ Only the small tables have keys in the database: on millions of rows they would 
 times slower. The large ones declare theirs to the mapper alone.
 """
 
-from typing import Any, ClassVar
+from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, String, Table
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
@@ -15,11 +15,15 @@ _TYPES = {int: BigInteger, float: Double, bool: Boolean, str: String}
 
 
 class Base(DeclarativeBase):
-    type_annotation_map: ClassVar = _TYPES
+    type_annotation_map = _TYPES
 
 
 def _said(comment: str, *kind: Any, **options: Any) -> Any:
     return mapped_column(*kind, comment=comment, autoincrement=False, **options)
+
+
+def _small(comment: str) -> dict[str, Any]:
+    return {"comment": comment}
 
 
 def _large(comment: str, *key: str) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -121,9 +125,7 @@ class TracePoint(_Computed, _Replicated, _Stepped, Base):
 
 class Summary(Base):
     __tablename__ = "summaries"
-    __table_args__: ClassVar = {
-        "comment": "Means over replicates, stored so that `summary` is quick at any size."
-    }
+    __table_args__ = _small("Means over replicates, stored so that `summary` is quick at any size.")
 
     computation: Mapped[int] = _said(_COMPUTATION, Integer, primary_key=True)
     replicates: Mapped[int] = _said("The number of runs.")
@@ -180,9 +182,7 @@ class Rule(_Computed, _Replicated, Base):
 
 class Timing(Base):
     __tablename__ = "timings"
-    __table_args__: ClassVar = {
-        "comment": "What the optimisers cost. Unlike all other results, this varies by machine."
-    }
+    __table_args__ = _small("What the optimisers cost. Unlike all other results, this varies by machine.")
 
     computation: Mapped[int] = _said(_COMPUTATION, Integer, primary_key=True)
     seconds_per_evaluation: Mapped[float] = _said(
@@ -192,7 +192,7 @@ class Timing(Base):
 
 class Provenance(Base):
     __tablename__ = "provenance"
-    __table_args__: ClassVar = {"comment": "What made this database. `conditions` has the resolved settings."}
+    __table_args__ = _small("What made this database. `conditions` has the resolved settings.")
 
     key: Mapped[str] = _said("What is recorded.", primary_key=True)
     value: Mapped[str] = _said("Its value.")

@@ -84,7 +84,7 @@ class Database:
     def compare(
         self, first: Mapping[str, Any], second: Mapping[str, Any], outcome: str = "best_adult", **shared: Any
     ) -> Estimate:
-        """The first condition's outcome less the second's, paired by replicate. Both have the `shared` settings."""
+        """The first condition less the second, paired by replicate. Both have the `shared` settings."""
         weights = [(self.condition(shared | dict(first)), 1), (self.condition(shared | dict(second)), -1)]
         return self.contrasts([weights], outcome)[0]
 
@@ -98,9 +98,12 @@ class Database:
             for condition, weight in own
         ]
         query = f"""
-            WITH terms AS (SELECT unnest(?) AS contrast, unnest(?) AS condition, unnest(?) AS weight, unnest(?) AS size),
+            WITH terms AS (
+                SELECT unnest(?) AS contrast, unnest(?) AS condition, unnest(?) AS weight, unnest(?) AS size
+            ),
             sums AS (
-                SELECT contrast, sum(weight * {outcome}::DOUBLE) AS total FROM terms JOIN runs USING (condition)
+                SELECT contrast, sum(weight * {outcome}::DOUBLE) AS total
+                FROM terms JOIN runs USING (condition)
                 GROUP BY contrast, replicate HAVING count({outcome}) = any_value(size)
             )
             SELECT contrast, avg(total), stddev(total), count(*) FROM sums GROUP BY contrast"""

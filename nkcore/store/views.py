@@ -65,14 +65,18 @@ def _values_of(condition: str) -> str:
 
 MACROS = {
     "t95": (
-        f"(df) AS CASE WHEN df > {len(T95_EXACT)} THEN {_series} WHEN df > 0 THEN {list(T95_EXACT)}[df]::DOUBLE END",
+        f"(df) AS CASE WHEN df > {len(T95_EXACT)} THEN {_series} WHEN df > 0 THEN "
+        f"{list(T95_EXACT)}[df]::DOUBLE END",
         "How many standard errors make half of a 95% interval, at so many degrees of freedom.",
     ),
     "compare": (
         f"""(first_condition, second_condition) AS TABLE
-        SELECT outcome, avg(x.value - y.value) AS difference, stddev(x.value - y.value) / sqrt(count(*)) AS se,
-            difference - t95(count(*) - 1) * se AS low, difference + t95(count(*) - 1) * se AS high, count(*) AS pairs
-        FROM ({_values_of("first_condition")}) x JOIN ({_values_of("second_condition")}) y USING (replicate, outcome)
+        SELECT outcome, avg(x.value - y.value) AS difference,
+            stddev(x.value - y.value) / sqrt(count(*)) AS se,
+            difference - t95(count(*) - 1) * se AS low, difference + t95(count(*) - 1) * se AS high,
+            count(*) AS pairs
+        FROM ({_values_of("first_condition")}) x
+        JOIN ({_values_of("second_condition")}) y USING (replicate, outcome)
         GROUP BY outcome ORDER BY outcome""",
         "For each outcome, the first condition less the second, paired by replicate, with a 95% interval.",
     ),

@@ -67,7 +67,8 @@ class Document:
                 )
                 if name in seen:
                     raise InputError(
-                        f"{self.path}, line {line}: {name}: is repeated; it was set on line {seen[name]}. Give a list for several values"
+                        f"{self.path}, line {line}: {name}: is repeated; it was set on line "
+                        f"{seen[name]}. Give a list for several values"
                     )
                 seen[name] = self._lines[(*place, name)] = line
                 self._index(value, (*place, name))

@@ -219,7 +219,9 @@ def default_figures(rows: Sequence[Row]) -> list[FigurePlan]:
     plans = []
     for group, where in groups.items():
         own = [rows[at] for at in select(rows, where)]
-        kinds = {"curves": ("curve", None)} | ({"profile": ("profile", None)} if len(own) > 1 else {})
+        kinds: dict[str, tuple[str, str | None]] = {"curves": ("curve", None)} | (
+            {"profile": ("profile", None)} if len(own) > 1 else {}
+        )
         kinds |= {name: ("curve", name) for name in MEASURES if all(row.get("measures") for row in own)}
         for name, (kind, y) in kinds.items():
             logarithmic = kind == "curve" and own[0]["goal"] == "minimize" and "space" not in own[0]

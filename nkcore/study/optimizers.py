@@ -118,7 +118,7 @@ def _run_objective(subject: Subject, method: OptimizerSettings, seed: int, journ
 
 
 def _summarise(result: Result, method: OptimizerSettings, target: float | None, seconds: float) -> _Run:
-    """`mean` averages the evaluations since the last checkpoint. A run that stopped early stays as it ended."""
+    """`mean` averages the evaluations since the last checkpoint. A run that stops early stays level."""
     ends, curve = np.minimum(checkpoints(method.budget), result.evaluations), result.curve
     bounds, place = np.unique(ends, return_inverse=True)
     starts, valid = np.r_[0, bounds[:-1]], ~np.isnan(result.values)

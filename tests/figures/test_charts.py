@@ -70,7 +70,9 @@ def test_applications_draw_their_designs_beside_references(run_study):
     study = """
     replicates: 1
     sweeps:
-      problem: [{kind: [filter_design, filter_identification], filter_order: 2}, {kind: evaporator, tube_rows: 2, tubes_per_row: 3}]
+      problem:
+        - {kind: [filter_design, filter_identification], filter_order: 2}
+        - {kind: evaporator, tube_rows: 2, tubes_per_row: 3}
       method: {kind: [ga, duolem], budget: 70}
     """
     folder = run_study(study, figures=True)

@@ -59,14 +59,20 @@ def test_the_comparison_with_the_authors_notices_one_wrong_value(small_paper, tm
     with nkcore.Results(small_paper) as results:
         for learning, genes in (("steepest", 15), ("stochastic", 1)):
             for suffix, inheritance in (("nonlamarck", "darwinian"), ("lamarck", "lamarckian")):
-                query = "SELECT peak_best FROM summary WHERE genes_examined = ? AND inheritance = ? ORDER BY k, list_position(?, schedule)"
+                query = (
+                    "SELECT peak_best FROM summary WHERE genes_examined = ? AND inheritance = ? ORDER BY "
+                    "k, list_position(?, schedule)"
+                )
                 values = np.reshape(
                     results.sql(query, genes, inheritance, list(SCHEDULES)).fetchall(), (15, 7)
                 )
                 np.savetxt(tmp_path / f"5000_{learning}_{suffix}.dat", values, delimiter=",")
         for at in (0, 3, 6):
             for letter, series in (("a", "mean"), ("b", "best")):
-                query = f"SELECT {series} FROM curves WHERE k = 6 AND genes_examined = 15 AND inheritance = 'darwinian' AND schedule = ? ORDER BY step"
+                query = (
+                    f"SELECT {series} FROM curves WHERE k = 6 AND genes_examined = 15 AND inheritance = "
+                    "'darwinian' AND schedule = ? ORDER BY step"
+                )
                 np.savetxt(tmp_path / f"c{at}_{letter}_m.dat", results.sql(query, SCHEDULES[at]).fetchall())
     assert compare_with_authors(small_paper, tmp_path)
     values[3, 3] += 0.03
@@ -92,7 +98,9 @@ def test_a_speed_up_is_the_geometric_mean_of_paired_ratios(run_study):
     study = """
     replicates: 4
     analysis: michalski2000
-    sweeps: {problem: {kind: sphere, n: 4, stop_when_solved: true}, method: {kind: [ga, duolem], budget: 3000}}
+    sweeps:
+      problem: {kind: sphere, n: 4, stop_when_solved: true}
+      method: {kind: [ga, duolem], budget: 3000}
     """
     folder = run_study(study, figures=True)
     ga, duolem = (

@@ -15,7 +15,8 @@ replicates: 21
 sweeps:
   - problem: {kind: nk, n: 10, k: 3}
     method:
-      - {kind: hybrid, schedule: [0:12, 2:4], inheritance: [darwinian, lamarckian], population_size: 9, measures: true, traces: true}
+      - {kind: hybrid, schedule: [0:12, 2:4], inheritance: [darwinian, lamarckian],
+         population_size: 9, measures: true, traces: true}
       - {kind: duolem, budget: 150}
   - problem: {kind: sphere, n: 3}
     method: {kind: ga, budget: [120, 400]}
@@ -88,7 +89,10 @@ def test_the_median_counts_failures_as_slowest(results):
 
 
 def test_conditions_that_are_the_same_run_all_have_rows(results):
-    query = "SELECT count(*), count(DISTINCT (replicate, best_solution, mean_final)) FROM runs WHERE schedule = '0:12'"
+    query = (
+        "SELECT count(*), count(DISTINCT (replicate, best_solution, mean_final)) FROM runs WHERE schedule "
+        "= '0:12'"
+    )
     assert results.sql(query).fetchone() == (42, 21)
 
 
@@ -96,7 +100,8 @@ def test_comparisons_agree_in_sql_in_python_and_with_scipy(results):
     first, second = simulate(**HYBRID, schedule="2:4"), simulate(**HYBRID, schedule="0:12")
     expected = stats.ttest_rel(first.runs["best_adult"], second.runs["best_adult"]).confidence_interval()
     in_sql = results.sql(
-        "SELECT low, high FROM compare((SELECT condition FROM summary WHERE schedule = '2:4' AND inheritance = 'darwinian'), 1) WHERE outcome = 'best_adult'"
+        "SELECT low, high FROM compare((SELECT condition FROM summary WHERE schedule = '2:4' AND "
+        "inheritance = 'darwinian'), 1) WHERE outcome = 'best_adult'"
     ).fetchone()
     assert in_sql == pytest.approx(expected, abs=1e-5)
     assert nkcore.compare(first, second)[2:4] == pytest.approx(in_sql)

@@ -67,7 +67,10 @@ def test_yaml_is_read_as_researchers_mean_it(read):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_case_spelling_and_saving_do_not_matter(read, encoding):
-    typed = "Sweeps:\r\n  Problem: {Kind: NK, N: 15, K: 6, Neighborhood: Adjacent}\r\n\r\n  method: {kind: Hybrid, genes-examined: Steepest, schedule: [4: 20]}"
+    typed = (
+        "Sweeps:\r\n  Problem: {Kind: NK, N: 15, K: 6, Neighborhood: Adjacent}\r\n\r\n  method: {kind: "
+        "Hybrid, genes-examined: Steepest, schedule: [4: 20]}"
+    )
     assert read(text=typed.encode(encoding)).conditions[0].row == read().conditions[0].row
 
 
