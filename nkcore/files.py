@@ -21,3 +21,8 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as partial:
         partial.write_text(text, "utf-8")
+
+
+def is_full_disk(error: Exception) -> bool:
+    """Arrow and DuckDB report it only in words."""
+    return "No space left" in str(error) or "quota exceeded" in str(error)

@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 from filelock import FileLock
 
 from nkcore.errors import InputError
+from nkcore.files import is_full_disk
 from nkcore.study.jobs import BANK, DATABASE, FIGURES, SIMULATE, Job, Store
 
 _WORKERS = {
@@ -44,7 +45,7 @@ def complete(store: Store, name: str, threads: int = 1) -> None:
             if not store.receipt(name):
                 _work(store, replace(store.job(name), threads=threads))
     except Exception as error:
-        if "No space left" in str(error) or "quota exceeded" in str(error):
+        if is_full_disk(error):
             raise InputError(
                 f"the disk of {store.results} is full. Free some space and run again; finished jobs are kept"
             ) from None

@@ -1,15 +1,22 @@
 """What the Snakefile's rules declare about a job: its files, its label and what it asks of a scheduler."""
 
+import re
 import sys
 from collections.abc import Callable
 from typing import Any
 
-from nkcore.digests import PACKAGE
+from nkcore.digests import PACKAGE, digest
 from nkcore.launch.locations import RESULTS
 from nkcore.study.jobs import RECEIPT, Job
 
 # Running the package's folder, not `-m nkcore`, makes jobs use the very source that was digested.
 COMMAND = (sys.executable, str(PACKAGE), "job")
+_LINK = ".link-"
+
+
+def handle_of(study: str) -> str:
+    """Snakemake would read braces in a name as wildcards, so an unusual name goes by a link."""
+    return study if re.fullmatch(r"[\w.-]+", study, re.ASCII) else f"{_LINK}{digest(study)}"
 
 
 def receipt_path(study: str, job: str) -> str:
@@ -28,7 +35,9 @@ class JobRule:
         return [receipt_path(wildcards.study, name) for name in self._job(wildcards).needs]
 
     def label(self, wildcards: Any) -> str:
-        return self._job(wildcards).label
+        study = wildcards.study
+        name = (RESULTS / study).readlink() if study.startswith(_LINK) else study
+        return f"{name}: {self._job(wildcards).label}"
 
     def threads(self, wildcards: Any) -> int:
         return self._job(wildcards).threads

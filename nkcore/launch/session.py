@@ -3,7 +3,6 @@
 import atexit
 import json
 import os
-import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -13,11 +12,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 from pydantic import Field, field_validator
 
-from nkcore.digests import digest
 from nkcore.errors import InputError
 from nkcore.launch.locations import RESULTS, STUDIES_VARIABLE, bundled_studies, find_study
 from nkcore.launch.outlook import outlook
-from nkcore.launch.rules import receipt_path
+from nkcore.launch.rules import handle_of, receipt_path
 from nkcore.settings import SettingError, Settings, automatic
 from nkcore.study.jobs import RULES, Job, Store
 from nkcore.study.packing import JobSize
@@ -93,12 +91,12 @@ class Session:
     def targets(self, names: Sequence[str]) -> list[str]:
         with _plain_errors():
             for name in names:
-                if _handle(name) not in self._plans:
-                    self._plans[_handle(name)] = self._plan(name)
-        return [receipt_path(handle, self._plans[handle].report.name) for handle in map(_handle, names)]
+                if handle_of(name) not in self._plans:
+                    self._plans[handle_of(name)] = self._plan(name)
+        return [receipt_path(handle, self._plans[handle].report.name) for handle in map(handle_of, names)]
 
     def _plan(self, name: str) -> Plan:
-        store, handle = Store(RESULTS / name), RESULTS / _handle(name)
+        store, handle = Store(RESULTS / name), RESULTS / handle_of(name)
         study = read_study(self.paths[name], self.settings.replicates, store.folder("shapes"))
         self._take_lock()
         plan = Plan(study, store, self._job_size())
@@ -147,8 +145,3 @@ class Session:
         # Only a forced run repeats a finished job, so only then is it worth reading what it asked for.
         forced = self._workflow.dag_settings.forceall or self._workflow.dag_settings.forcerun
         return plan.store.job(name) if forced else Job(name, {}, label="finished before")
-
-
-def _handle(name: str) -> str:
-    """Snakemake would read braces in a name as wildcards, so an unusual name goes by a link."""
-    return name if re.fullmatch(r"[\w.-]+", name, re.ASCII) else f".link-{digest(name)}"

@@ -19,42 +19,56 @@ _LIBRARIES = ("snakemake", "numpy", "numba", "duckdb", "sqlalchemy", "pyarrow", 
 _FILES_AT_ONCE = 500
 
 # Pieces of a curve are pooled by their means and sums of squares (Chan, Golub and LeVeque 1979).
+_POOLED = """
+if(count({0}) = count(*), any_value({0}_base) + sum(size * ({0} - {0}_base)) / sum(size), NULL) AS {0},
+if(count({0}) = count(*) AND sum(size) > 1, sqrt(
+    greatest(0, sum({0}_spread + size * ({0} - {0}_base) ** 2)
+        - sum(size * ({0} - {0}_base)) ** 2 / sum(size))
+    / sum(size) / (sum(size) - 1)
+), NULL) AS {0}_se"""
 _CURVES = """
 SELECT computation, step, any_value(evaluations) AS evaluations, {pooled}
-FROM (SELECT *, {firsts} FROM curve_pieces WINDOW one AS (PARTITION BY computation, step)) GROUP BY computation, step ORDER BY ALL
+FROM curve_pieces JOIN (SELECT computation, step, {bases} FROM curve_pieces GROUP BY ALL)
+    USING (computation, step)
+GROUP BY computation, step ORDER BY ALL
 """.format(
-    firsts=", ".join(f"min({name}) OVER one AS {name}_base" for name in SERIES),
-    pooled=", ".join(
-        f"""if(count({name}) = count(*), any_value({name}_base) + sum(size * ({name} - {name}_base)) / sum(size), NULL) AS {name},
-        if(count({name}) = count(*), sqrt(greatest(0, sum({name}_spread + size * ({name} - {name}_base) ** 2)
-            - sum(size * ({name} - {name}_base)) ** 2 / sum(size)) / sum(size) / nullif(sum(size) - 1, 0)), NULL) * if(sum(size) > 1, 1, NULL) AS {name}_se"""
-        for name in SERIES
-    ),
+    bases=", ".join(f"min({name}) AS {name}_base" for name in SERIES),
+    pooled=", ".join(map(_POOLED.format, SERIES)),
 )
 
 _SUMMARIES = """
 WITH means AS (SELECT computation, count(*) AS replicates, {means} FROM run_results GROUP BY computation),
 peaks AS (
-    SELECT DISTINCT ON (computation) computation, best AS peak_best, best_se AS peak_best_se, step AS peak_step
+    SELECT DISTINCT ON (computation)
+        computation, best AS peak_best, best_se AS peak_best_se, step AS peak_step
     FROM curve_points JOIN (SELECT DISTINCT computation, goal FROM conditions) USING (computation)
     ORDER BY computation, if(goal = 'maximize', -best, best), step
 ),
 times AS (
-    SELECT computation, evaluations_to_target AS spent, sum(count(*)) OVER (PARTITION BY computation ORDER BY spent) AS reached
+    SELECT computation, evaluations_to_target AS spent,
+        sum(count(*)) OVER (PARTITION BY computation ORDER BY spent) AS reached
     FROM run_results WHERE evaluations_to_target IS NOT NULL GROUP BY computation, spent
 ),
 medians AS (
-    SELECT computation, (min(spent) FILTER (2 * reached >= replicates) + min(spent) FILTER (2 * reached > replicates)) / 2
+    SELECT computation,
+        (min(spent) FILTER (2 * reached >= replicates) + min(spent) FILTER (2 * reached > replicates)) / 2
         AS median_evaluations_to_target
     FROM times JOIN means USING (computation) GROUP BY computation
 )
-SELECT * FROM means LEFT JOIN peaks USING (computation) LEFT JOIN medians USING (computation) ORDER BY computation
+SELECT * FROM means LEFT JOIN peaks USING (computation) LEFT JOIN medians USING (computation)
+ORDER BY computation
 """.format(
     means=", ".join(
         f"favg({name}::DOUBLE) AS {name}, stddev({name}::DOUBLE) / sqrt(count({name})) AS {name}_se"
         for name in models.AVERAGED
     )
 )
+
+_PIECES = """
+SELECT data.*, id AS computation, id AS bank, size
+FROM read_parquet(:files, filename = true, union_by_name = true) data
+JOIN pieces ON pieces.job = split_part(filename, '/', -2) AND pieces.number = data.piece
+"""
 
 
 class _Loader:
@@ -87,12 +101,11 @@ class _Loader:
         return f"store/{job}/{table}.parquet"
 
     def sources(self, table: str) -> Iterable[tuple[str, dict[str, Any]]]:
-        """Queries for the wanted pieces of one table, each with its `size` and its `computation` or `bank`."""
+        """Queries for the wanted pieces of one table, with their `size` and `computation` or `bank`."""
         jobs = [name for name, receipt in self.receipts.items() if self.path(name, table) in receipt["files"]]
-        query = """SELECT data.*, id AS computation, id AS bank, size FROM read_parquet(:files, filename = true, union_by_name = true) data
-            JOIN pieces ON pieces.job = split_part(filename, '/', -2) AND pieces.number = data.piece"""
         for start in range(0, len(jobs), _FILES_AT_ONCE):
-            yield query, {"files": [self.path(name, table) for name in jobs[start : start + _FILES_AT_ONCE]]}
+            files = [self.path(name, table) for name in jobs[start : start + _FILES_AT_ONCE]]
+            yield _PIECES, {"files": files}
 
     def load(self) -> None:
         self.insert_rows(

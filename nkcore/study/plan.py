@@ -121,7 +121,7 @@ class Plan:
                 "tasks": described,
             },
             sorted({piece.job for task in described for piece in task["banks"]}),
-            f"{count:,} {'landscapes' if rule == BANK else 'runs'}",
+            f"surveying {count:,} landscapes" if rule == BANK else f"simulating {count:,} runs",
             seconds,
             costs.objective_minutes(seconds, problem) if tasks[0].alone else costs.minutes(seconds),
             costs.megabytes(memory) * workers,
@@ -166,7 +166,7 @@ class Plan:
         name = f"{DATABASE}/{digest(FORMAT, work, source_digest('store', 'intervals.py', 'study/kinds.py'))}"
         needs = sorted({piece.job for piece in pieces})
         seconds = 2 + 2e-6 * rows + 2e-3 * len(needs)
-        return Job(name, work, needs, f"{rows:,} runs", seconds, costs.minutes(seconds), 2000)
+        return Job(name, work, needs, f"loading {rows:,} runs", seconds, costs.minutes(seconds), 2000)
 
     def _report(self) -> Job:
         study = self.study
@@ -184,5 +184,5 @@ class Plan:
             f"{FIGURES}/{digest(work, self.database.name, source_digest('figures', 'study/figure_plans.py'))}"
         )
         seconds = 3 + len(study.figures) + self.database.seconds / 4
-        label = f"{len(study.figures)} figures"
+        label = "drawing the figures and the report"
         return Job(name, work, [self.database.name], label, seconds, costs.minutes(seconds), 2000)

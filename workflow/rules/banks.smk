@@ -15,6 +15,6 @@ rule bank:
         mem_mb=bank.megabytes,
         runtime=bank.minutes,
     message:
-        "{wildcards.study}: surveying {params.label}"
+        "{params.label}"
     shell:
         "{COMMAND:q} {output[0]:q} --threads {threads}"

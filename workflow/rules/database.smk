@@ -15,6 +15,6 @@ rule database:
         mem_mb=database.megabytes,
         runtime=database.minutes,
     message:
-        "{wildcards.study}: loading {params.label}"
+        "{params.label}"
     shell:
         "{COMMAND:q} {output[0]:q} --threads {threads}"

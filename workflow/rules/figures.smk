@@ -20,6 +20,6 @@ rule figures:
         mem_mb=figures.megabytes,
         runtime=figures.minutes,
     message:
-        "{wildcards.study}: drawing {params.label}"
+        "{params.label}"
     shell:
         "{COMMAND:q} {output[0]:q} --threads {threads}"

@@ -15,6 +15,6 @@ rule simulate:
         mem_mb=simulate.megabytes,
         runtime=simulate.minutes,
     message:
-        "{wildcards.study}: simulating {params.label}"
+        "{params.label}"
     shell:
         "{COMMAND:q} {output[0]:q} --threads {threads}"

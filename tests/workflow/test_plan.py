@@ -1,0 +1,76 @@
+"""Job sizes and what jobs ask of a scheduler."""
+
+from itertools import combinations, pairwise
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nkcore.errors import InputError
+from nkcore.launch.locations import find_study
+from nkcore.launch.outlook import outlook
+from nkcore.launch.rules import JobRule
+from nkcore.study.jobs import Piece, Store
+from nkcore.study.packing import JobSize, cover
+from nkcore.study.plan import Plan
+from nkcore.study.schema import read_study
+
+
+def paper(tmp_path, replicates, **size):
+    return Plan(read_study(find_study("todd2020"), replicates), Store(tmp_path), JobSize(**size))
+
+
+def simulations(plan):
+    return [job for job in plan.pending.values() if job.rule == "simulate"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.integers(1, 15), st.lists(st.tuples(st.integers(0, 12), st.integers(1, 6)), max_size=7))
+def test_cover_reuses_as_much_as_any_choice_could(replicates, spans):
+    pieces = [Piece("key", start, start + size, str(at), 0) for at, (start, size) in enumerate(spans)]
+    used, gaps = cover(replicates, pieces)
+    ranges = [*gaps, *(range(piece.start, piece.stop) for piece in used)]
+    assert sorted(at for span in ranges for at in span) == list(range(replicates))
+    within = sorted(piece for piece in pieces if piece.stop <= replicates)
+    best = max(
+        sum(piece.stop - piece.start for piece in choice)
+        for count in range(len(within) + 1)
+        for choice in combinations(within, count)
+        if all(first.stop <= second.start for first, second in pairwise(choice))
+    )
+    assert replicates - sum(map(len, gaps)) == best
+
+
+def test_small_work_is_one_job_of_each_kind_on_a_cluster(tmp_path):
+    assert len(paper(tmp_path, 1000, at_once=100, cluster=True).pending) == 4
+
+
+def test_a_large_study_fills_the_cluster_with_jobs_that_fit(tmp_path):
+    jobs = simulations(paper(tmp_path, 2_000_000, at_once=10, cluster=True))
+    assert len(jobs) >= 10
+    assert all(job.seconds > 290 for job in jobs[:-1])
+    assert all(job.megabytes <= 2000 and 60 * job.minutes > 3 * job.seconds for job in jobs)
+
+
+def test_users_set_the_size(tmp_path):
+    jobs = simulations(paper(tmp_path, 50_000, at_once=100, cluster=True, seconds=7))
+    assert all(job.seconds == pytest.approx(7, rel=0.05) for job in jobs[:-1])
+
+
+def test_too_many_jobs_are_refused_before_any_is_planned(tmp_path):
+    with pytest.raises(InputError, match=r"the limit is 100,000.*job_seconds"):
+        paper(tmp_path, 1_000_000, seconds=1e-3)
+
+
+def test_each_retry_asks_for_twice_as_much(folder):
+    [job] = simulations(folder.plan())
+    rule, wildcards = JobRule("simulate", lambda *_: job), SimpleNamespace(study="study", job="0")
+    assert [rule.megabytes(wildcards, attempt) / job.megabytes for attempt in (1, 2, 3)] == [1, 2, 4]
+    assert [rule.minutes(wildcards, attempt) / job.minutes for attempt in (1, 2, 3)] == [1, 2, 4]
+
+
+def test_the_estimate_of_disk_is_within_a_factor_of_two(folder):
+    plan = folder.edit(replicates=30_000).compute()
+    used = sum(path.stat().st_size for path in folder.results.rglob("*") if path.is_file())
+    assert 0.5 < float(outlook(plan).split()[-4]) * 1e6 / used < 2

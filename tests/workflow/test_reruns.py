@@ -1,0 +1,177 @@
+"""What is computed again, and that nothing stale is left."""
+
+import itertools
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import nkcore
+from nkcore import digests
+from nkcore.errors import InputError
+from nkcore.launch.job import complete
+from tests.workflow.folder import Folder, rules_of, sweep
+
+GA = {"problem": {"kind": "nk", "n": 8, "k": 2}, "method": {"kind": "ga", "budget": 60}}
+
+
+def write_table(folder, peak):
+    rows = [f"{''.join(bits)},{bits.count('1')}" for bits in itertools.product("01", repeat=4)]
+    rows[0] = f"0000,{peak}"
+    (folder.path / "table.csv").write_text("\n".join(["genotype,fitness", *rows]))
+
+
+def test_more_replicates_compute_only_the_new_ones(computed):
+    before, kept = computed.runs(), computed.finished()
+    assert computed.edit(replicates=20).compute().runs_left == 4 * 8
+    assert kept.items() <= computed.finished().items()
+    assert set(before) < set(computed.runs())
+    assert computed.runs() == computed.afresh()
+
+
+def test_fewer_replicates_and_back(computed):
+    before = computed.runs()
+    computed.edit(replicates=5).compute()
+    assert computed.runs() == computed.afresh()
+    assert computed.edit(replicates=12).compute().runs_left == 0
+    assert computed.runs() == before
+
+
+@pytest.mark.parametrize(
+    ("sweeps", "new"),
+    [([sweep(k=(1, 2, 4))], 2), ([GA, sweep()], 1), ([sweep(k=(4, 1))], 0), ([sweep(k=(4,))], 0)],
+    ids=["value", "sweep", "order", "removal"],
+)
+def test_an_edited_grid_computes_only_new_conditions(computed, sweeps, new):
+    assert computed.edit(sweeps=sweeps).compute().runs_left == new * 12
+    assert computed.runs() == computed.afresh()
+
+
+@pytest.mark.parametrize("change", [{"sweeps": [sweep(mutation_rate=0.3)]}, {"seed": 4}])
+def test_a_change_and_its_undoing(computed, change):
+    first, original = computed.runs(), dict(computed.study)
+    assert computed.edit(**change).compute().runs_left == 48
+    assert first != computed.runs() == computed.afresh()
+    assert rules_of(computed.edit(**original).compute()) == {"database", "figures"}
+    assert computed.runs() == first
+
+
+def test_an_edited_cell_reruns_only_its_landscape(folder):
+    folder.edit(sweeps=[sweep(), sweep() | {"problem": {"kind": "file", "path": "table.csv"}}])
+    for peak, computes, optimum in ((1, 72, "1111"), (9, 24, "0000"), (1, 0, "1111")):
+        write_table(folder, peak)
+        assert folder.compute().runs_left == computes
+        assert folder.sql("SELECT DISTINCT optimum FROM landscapes WHERE problem = 'file'") == [(optimum,)]
+        assert folder.runs() == folder.afresh()
+
+
+def test_a_file_edited_during_the_run_is_not_filed_under_its_old_digest(folder):
+    write_table(folder, 1)
+    plan = folder.edit(sweeps=[sweep() | {"problem": {"kind": "file", "path": "table.csv"}}]).order()
+    write_table(folder, 9)
+    with pytest.raises(InputError, match="changed after this run was planned"):
+        complete(folder.store, next(iter(plan.pending)))
+    assert not folder.finished()
+
+
+@pytest.fixture
+def source(folder, tmp_path, monkeypatch):
+    """A copy of the package from which digests are taken, after a study with both engines has run."""
+    folder.edit(sweeps=[sweep(), GA]).compute()
+    copy = shutil.copytree(digests.PACKAGE, tmp_path / "source", ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.setattr(digests, "PACKAGE", copy)
+    yield copy
+    digests.source_digest.cache_clear()
+
+
+@pytest.mark.parametrize(
+    ("part", "runs", "rules"),
+    [
+        ("hybrid", 48, {"simulate", "database", "figures"}),
+        ("lem", 12, {"simulate", "database", "figures"}),
+        ("compiled", 60, {"bank", "simulate", "database", "figures"}),
+        ("store", 0, {"database", "figures"}),
+        ("figures", 0, {"figures"}),
+    ],
+)
+def test_edited_source_reruns_what_it_decides(folder, source, part, runs, rules):
+    edited = source / part / "__init__.py"
+    original = edited.read_text()
+    edited.write_text(original + "\nEDITED = True\n")
+    digests.source_digest.cache_clear()
+    plan = folder.compute()
+    assert (plan.runs_left, rules_of(plan)) == (runs, rules)
+    edited.write_text(original)
+    digests.source_digest.cache_clear()
+    assert folder.plan().runs_left == 0
+
+
+def test_figure_settings_and_titles_simulate_nothing(folder):
+    figure = {"name": "first", "kind": "profile", "x": "k", "colour": "schedule"}
+    folder.edit(figures=[figure]).compute(draw=True)
+    assert not folder.plan().pending
+    plan = folder.edit(figures=[figure | {"name": "second", "title": "Anew"}]).compute(draw=True)
+    assert rules_of(plan) == {"figures"}
+    assert [path.name for path in folder.results.glob("figures/*.svg")] == ["second.svg"]
+    assert rules_of(folder.edit(figures=[figure]).plan()) == {"figures"}
+    assert rules_of(folder.edit(title="Another").plan()) == {"database", "figures"}
+
+
+@pytest.mark.parametrize("size", [{"seconds": 1e-5}, {"seconds": 1e-3}, {"at_once": 64, "cluster": True}])
+def test_any_split_gives_the_same_rows_and_curves(tmp_path, size):
+    whole, split = (Folder(tmp_path, name, replicates=7, sweeps=[sweep(), GA]) for name in ("whole", "split"))
+    whole.compute()
+    assert len(split.compute(**size).pending) > 4 or size.get("cluster")
+    assert split.runs() == whole.runs()
+    curves = "SELECT best, best_se, mean, mean_se FROM curves ORDER BY condition, step"
+    np.testing.assert_allclose(split.sql(curves), whole.sql(curves), atol=1e-9)
+
+
+@pytest.mark.parametrize("method", [{"kind": "hybrid", "schedule": "4:4"}, GA["method"]])
+def test_rows_equal_those_of_simulate(folder, method):
+    folder.edit(sweeps=[GA | {"method": method}]).compute(seconds=1e-3)
+    direct = nkcore.simulate(GA["problem"], method, replicates=12, seed=3).runs
+    for column in ("best_ever", "best_final", "mean_final", "evaluations", "best_solution"):
+        assert folder.sql(f"SELECT list({column} ORDER BY replicate) FROM runs") == [(list(direct[column]),)]
+
+
+@pytest.mark.parametrize("damage", ["truncate", "delete"])
+@pytest.mark.parametrize(
+    ("pattern", "redone"),
+    [
+        ("store/simulate/*/runs.parquet", "simulate"),
+        ("store/simulate/*/curves.parquet", "simulate"),
+        ("store/simulate/*/done.json", "simulate"),
+        ("store/bank/*/landscapes.parquet", "bank"),
+        ("results.duckdb", "database"),
+    ],
+)
+def test_a_damaged_file_is_made_again(folder, pattern, redone, damage):
+    folder.compute(seconds=3e-4)
+    before, file = folder.runs(), min(folder.results.glob(pattern))
+    file.unlink() if damage == "delete" else file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    plan = folder.compute()
+    assert rules_of(plan) == {redone, "database", "figures"}
+    assert plan.runs_left < 48
+    assert folder.runs() == before
+
+
+def test_a_late_job_of_a_killed_run_cannot_replace_newer_results(computed):
+    first, late = computed.runs(), computed.edit(seed=4).order()
+    computed.edit(seed=3).compute()
+    *simulations, database, _ = late.pending
+    for name in simulations:
+        complete(computed.store, name)
+    with pytest.raises(InputError, match="a later run"):
+        complete(computed.store, database)
+    assert computed.runs() == first
+
+
+def test_results_of_a_later_format_are_refused_and_kept(computed):
+    assert computed.sql("SELECT value FROM provenance WHERE key = 'format'") == [("1",)]
+    receipt = min(computed.results.glob("store/simulate/*/done.json"))
+    receipt.write_text(json.dumps(json.loads(receipt.read_text()) | {"format": 2}))
+    with pytest.raises(InputError, match="format 2, from a later nkcore"):
+        computed.plan()
+    assert receipt.exists()
