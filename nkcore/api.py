@@ -18,6 +18,8 @@ from nkcore.study.engine import run_methods
 from nkcore.study.kinds import LANDSCAPES, METHODS, PROBLEMS, parse, settings_class
 from nkcore.study.schema import StudySettings
 
+MAX_TRACED = 10**8  # replicates times events; `simulate` holds traces in memory
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Simulation:
@@ -81,6 +83,10 @@ def simulate(
             raise SettingError(key, unknown("setting", key, problem_keys | method_keys))
         (of_problem if key in problem_keys else of_method)[key] = value
     condition, count = Condition.read(Subject.read(of_problem, Path()), of_method), study.replicates
+    if getattr(condition.method, "traces", False) and count * condition.method.events > MAX_TRACED:
+        raise SettingError(
+            "traces", f"can hold {MAX_TRACED:,} events in all; lower replicates, or run this as a study"
+        )
     [outcome] = run_methods(condition.subject, [condition.computed], Bank(study.seed, range(count)))
     runs = {"replicate": np.arange(count)} | outcome.runs
     runs["best_solution"] = np.array([text.decode() for text in runs["best_solution"].tolist()], object)

@@ -1,0 +1,151 @@
+"""Single events, from populations that the test chooses."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import nkcore
+from nkcore.hybrid.events import advance
+from nkcore.hybrid.settings import HybridSettings
+from nkcore.hybrid.state import OUTCOME, Conditions, Log, Population, Scratch
+from tests.reference import tables
+from tests.reference.worlds import all_genotypes
+
+
+def after_event(landscape, genotypes, seed=0, phenotypes=None, event=1, **settings):
+    """The phenotypes after one event."""
+    size, sites = genotypes.shape
+    method = HybridSettings.parse({"population_size": size} | settings).resolved(
+        sites, landscape.moves, sites
+    )
+    population, scratch = Population.allocate(landscape, size, 1), Scratch.allocate(landscape, size)
+    log = Log(np.zeros((method.events, 2)), np.zeros(1, OUTCOME), np.zeros((1, landscape.words), np.int32))
+    arguments = landscape.surface, Conditions.of([method], sites), population, scratch, log
+    advance(*arguments, (seed, 0, 0))
+    room = population.genotypes.shape[2]
+    population.genotypes[0] = landscape.pack(genotypes, room)
+    population.phenotypes[0] = landscape.pack(genotypes if phenotypes is None else phenotypes, room)
+    advance(*arguments, (seed, event, event + 1))
+    return landscape.unpack(population.phenotypes[0].T)[:size]
+
+
+def random_rows(size, n, seed=0):
+    return np.random.default_rng(seed).integers(2, size=(size, n), dtype=np.uint8)
+
+
+def assert_frequencies(draws, probabilities):
+    counts, possible = np.bincount(draws, minlength=len(probabilities)), probabilities > 0
+    assert not counts[~possible].any()
+    assert stats.chisquare(counts[possible], len(draws) * probabilities[possible]).pvalue > 1e-4
+
+
+def neighbours(rows, sizes):
+    """[move, individual, site]"""
+    units = np.eye(len(sizes), dtype=int)
+    return np.array(
+        [(rows + shift * units[site]) % sizes for site, size in enumerate(sizes) for shift in range(1, size)]
+    )
+
+
+@pytest.fixture(params=[1, 3, 5, 12, 33, 65, *tables.SHAPES])
+def tied(request, tmp_path):
+    """A landscape with many ties, some of its genotypes, and the alleles at each site."""
+    if isinstance(n := request.param, int):
+        return nkcore.landscape(n=n, k=min(2, n - 1), q=3), random_rows(70, n), [2] * n
+    rows, values = tables.made_up(request.param)
+    return nkcore.landscape(path=tables.write(tmp_path / "t.csv", rows, values)), rows, rows.max(axis=0) + 1
+
+
+@pytest.mark.parametrize("accept_worse", [0, 1])
+def test_steepest_learning_takes_the_first_of_the_best_moves(tied, accept_worse):
+    landscape, rows, sizes = tied
+    near = neighbours(rows, sizes)
+    values = np.nan_to_num([landscape.evaluate(each) for each in near], nan=-np.inf)
+    goes = values.max(axis=0) > (-np.inf if accept_worse else landscape.evaluate(rows))
+    expected = np.where(goes[:, None], near[values.argmax(axis=0), np.arange(len(rows))], rows)
+    assert (after_event(landscape, rows, schedule="9:0", accept_worse=accept_worse) == expected).all()
+
+
+@pytest.mark.parametrize(("n", "examined"), [(6, 1), (6, 2), (6, 5), (24, 1), (24, 3), (24, 23)])
+def test_tries_are_distinct_and_uniform_and_ties_go_to_the_lowest(n, examined):
+    landscape, start = nkcore.landscape(n=n, k=1, q=2), random_rows(1, n)
+    order = np.argsort(-landscape.evaluate(neighbours(start, [2] * n)[:, 0]), kind="stable")
+    learners = start.repeat(20_000, axis=0)
+    moves = after_event(landscape, learners, schedule="9:0", genes_examined=examined, accept_worse=1) != start
+    assert (moves.sum(axis=1) == 1).all()
+    none_better = stats.hypergeom.pmf(0, n, np.arange(n + 1), examined)
+    assert_frequencies(np.argsort(order)[moves.argmax(axis=1)], -np.diff(none_better))
+
+
+@pytest.mark.parametrize("size", [1, 7, 31, 32, 33, 50, 64, 65, 256, 257, 300, 1100])
+@pytest.mark.parametrize("settings", [{}, {"learning_cost": 0.1}, {"inheritance": "lamarckian"}], ids=str)
+@pytest.mark.parametrize("problem", [{"n": 12, "q": 2, "exponent": 1}, {"n": 70}], ids=str)
+def test_the_elite_come_first_in_rank_order_and_ties_go_to_the_earlier(size, settings, problem):
+    landscape, born = nkcore.landscape(k=2, **problem), random_rows(size, problem["n"])
+    learned = random_rows(size, problem["n"], 1)[np.random.default_rng(0).integers(size // 2 + 1, size=size)]
+    after = after_event(landscape, born, 0, learned, schedule="1:1", elite_share=0.9999, **settings)
+    order = np.argsort(-landscape.evaluate(learned), kind="stable")
+    assert (after[:-1] == (learned if "inheritance" in settings else born)[order[:-1]]).all()
+
+
+@pytest.mark.parametrize("size", [10, 50, 300])
+@pytest.mark.parametrize("scheme", ["rank", "tournament", "truncation", "proportional"])
+def test_parents_are_drawn_with_the_stated_probabilities(tmp_path, scheme, size):
+    rows, rank = all_genotypes(10)[:size], np.arange(size)
+    values = np.r_[size / 2 - np.arange(size), np.zeros(1024 - size)]
+    landscape = nkcore.landscape(path=tables.write(tmp_path / "t.csv", all_genotypes(10), values))
+    settings = {"schedule": "0:2", "selection": scheme, "parents": 1, "elite_share": 0, "mutation_rate": 0}
+    children = np.vstack([after_event(landscape, rows[::-1], seed, **settings) for seed in range(200)])
+    weights = {
+        "rank": 2 * (size - rank) - 1,
+        "tournament": (size - rank) ** 3 - (size - rank - 1) ** 3,
+        "truncation": 1 * (rank < size / 2),
+        "proportional": size - 1 - rank,
+    }[scheme]
+    assert_frequencies(children @ 2 ** np.arange(10), weights / weights.sum())
+
+
+@pytest.mark.parametrize("n", [5, 15, 33, 64])
+@pytest.mark.parametrize("rate", [0, "1/n", 0.5, 0.95, 1])
+def test_mutations_are_binomial(n, rate):
+    landscape, clones = nkcore.landscape(n=n, k=0), np.zeros((500, n), np.uint8)
+    after = np.array(
+        [after_event(landscape, clones, seed, schedule="0:2", mutation_rate=rate) for seed in range(20)]
+    )
+    rate, children = 1 / n if rate == "1/n" else rate, after[:, 50:].reshape(-1, n)
+    assert not after[:, :50].any()
+    if rate in (0, 1):
+        assert (children == rate).all()
+        return
+    assert stats.binomtest(int(children.sum()), children.size, rate).pvalue > 1e-4
+    assert children.sum(axis=1).var() == pytest.approx(n * rate * (1 - rate), rel=0.08)
+    assert_frequencies(np.nonzero(children)[1], np.full(n, 1 / n))
+
+
+def test_the_mutations_of_a_small_brood_are_binomial():
+    landscape, clones = nkcore.landscape(n=3, k=0), np.zeros((2, 3), np.uint8)
+    counts = [
+        after_event(landscape, clones, seed, schedule="0:2", mutation_rate=0.4).sum() for seed in range(1500)
+    ]
+    assert_frequencies(counts, stats.binom.pmf(np.arange(7), 6, 0.4))
+
+
+@pytest.mark.parametrize("n", [3, 10, 65])
+@pytest.mark.parametrize(("crossover", "cuts"), [("one_point", 1), ("two_point", 2)])
+def test_cuts_are_distinct_and_uniform(n, crossover, cuts):
+    parents = np.tile([[0], [1]], (5000, n))
+    settings = {"schedule": "0:2", "crossover": crossover, "mutation_rate": 0, "selection": "proportional"}
+    changes = np.diff(after_event(nkcore.landscape(n=n, k=0, p=1), parents, **settings), axis=1) != 0
+    assert set(changes.sum(axis=1)) == {0, cuts}
+    assert changes.any(axis=1).mean() == pytest.approx(0.9 / 2, abs=0.02)
+    assert_frequencies(np.nonzero(changes)[1], np.full(n - 1, 1 / (n - 1)))
+
+
+@pytest.mark.parametrize("parents", [2, 3, 7])
+def test_uniform_crossover_gives_all_parents_equal_shares(parents):
+    n, settings = 40, {"schedule": "0:2", "mutation_rate": 0, "selection": "proportional", "elite_share": 0}
+    children = after_event(
+        nkcore.landscape(n=n, k=0, p=1), np.tile([[0], [1]], (20_000, n)), parents=parents, **settings
+    )
+    # Two sites come from the same parent with probability 1 / parents, and are otherwise unrelated.
+    assert children.sum(axis=1).var() == pytest.approx((n + n * (n - 1) / parents) / 4, rel=0.025)
