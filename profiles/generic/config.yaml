@@ -34,7 +34,7 @@ jobname: nkcore-{name}-{jobid}.sh
 ?elif scheduler == "lsf":
   cluster-generic-submit-cmd: >-
     sh -c 'bsub -P {resources.account} -q {resources.queue} -o .snakemake/log/ -n {threads}
-    -R "span[hosts=1] rusage[mem={resources.mem_mb}MB]" -W {resources.runtime} <"$0" | grep -oE "[0-9]+"'
+    -R "span[hosts=1] rusage[mem={resources.mem_mb}MB]" -W {resources.runtime} <"$0" | grep -oE "Job <[0-9]+" | tr -dc 0-9'
   cluster-generic-status-cmd: >-
     sh -c 'bjobs -noheader -o stat "$0" 2>&1 | grep -qE "PEND|PROV|RUN|SUSP|WAIT" && echo running || echo success'
   cluster-generic-cancel-cmd: bkill
