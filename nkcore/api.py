@@ -88,7 +88,7 @@ def simulate(
             "traces", f"can hold {MAX_TRACED:,} events in all; lower replicates, or run this as a study"
         )
     [outcome] = run_methods(condition.subject, [condition.computed], Bank(study.seed, range(count)))
-    runs = {"replicate": np.arange(count)} | outcome.runs
+    runs: dict[str, Any] = {"replicate": np.arange(count)} | outcome.runs
     runs["best_solution"] = np.array([text.decode() for text in runs["best_solution"].tolist()], object)
     curves = {
         "step": np.arange(1, len(outcome.evaluations) + 1),

@@ -15,7 +15,8 @@ from nkcore.digests import digest, source_digest
 
 # Kernels index within bounds and divide by no zero, so they need none of Python's checks.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-INLINE_OPTIONS = _OPTIONS | {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
+INLINE_OPTIONS: Any = _OPTIONS | {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
+_CONFIG: Any = numba.config  # its names are made at run time
 _CALLS_INTO = {"hybrid": ("landscapes",)}
 
 
@@ -24,7 +25,7 @@ def _cache_folder(package: str) -> Path | None:
     """One folder per source and processor: numba misses edits to a callee in another file."""
     root = Path(os.environ.get("NKCORE_CACHE_DIR") or user_cache_path("nkcore"))
     source = source_digest("compiled", package, *_CALLS_INTO.get(package, ()))
-    processor = numba.config.CPU_NAME, numba.config.CPU_FEATURES, llvm.get_host_cpu_features().flatten()
+    processor = _CONFIG.CPU_NAME, _CONFIG.CPU_FEATURES, llvm.get_host_cpu_features().flatten()
     folder = root / "kernels" / f"{package}-{digest(source, processor, numba.__version__)}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -36,11 +37,11 @@ def _cache_folder(package: str) -> Path | None:
 def _cached(function: Callable[..., Any], **options: Any) -> Any:
     dispatcher: Any = numba.njit(**_OPTIONS, **options)(function)
     folder = _cache_folder(function.__module__.split(".")[1])
-    if folder is None or numba.config.DISABLE_JIT:
+    if folder is None or _CONFIG.DISABLE_JIT:
         return dispatcher
-    users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    users_choice, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(folder)
     dispatcher.enable_caching()
-    numba.config.CACHE_DIR = users_choice
+    _CONFIG.CACHE_DIR = users_choice
     load_or_compile = dispatcher.compile
     lock = FileLock(folder / f"{function.__module__}.{function.__name__}.lock")
 

@@ -22,7 +22,9 @@ WIDTH = 8
 _INDEX = ir.IntType(32)
 
 # For annotations: lanes of int32, of float64 and of booleans.
-Ints = Floats = Mask = Any
+Ints = Any
+Floats = Any
+Mask = Any
 
 
 def padded(count: int) -> int:

@@ -128,7 +128,7 @@ def _explores(condition: Condition) -> bool:
 
 @inline
 def learn(surface: Surface, pupils: Pupils, allowance: int, stream: Stream) -> bool:
-    """Spend `allowance` evaluations, at most an event's. Return whether more learning could change anything."""
+    """Spend `allowance` evaluations, at most an event's. Return whether more learning could matter."""
     condition, population, scratch = pupils
     size, count, moves = condition.founders, condition.examined, genome_of(surface).moves
     if not condition.plain_learning or allowance < size * count:

@@ -141,7 +141,7 @@ def _mark_mutations(
             store(spots, _HITS_AT_ONCE + at, below(stream, genome.sites) << genome.shift)
         for at in range(batch):
             bit = np.uint32(spots[_HITS_AT_ONCE + at])
-            word = np.int64(bit >> 5) if genome.words > 1 else 0
+            word = np.int64(bit >> 5) if genome.words > 1 else 0  # type: ignore[assignment]
             masks[word, np.uint32(spots[at])] |= 1 << (bit & 31)
         hits -= batch
 

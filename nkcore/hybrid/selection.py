@@ -76,7 +76,7 @@ def _rank_by_radix(keys: np.ndarray, size: int, ranks: np.ndarray, work: np.ndar
         for at in range(256 * digit, 256 * digit + 256):
             counts[at], start = start, start + counts[at]
         for place in range(size):
-            individual = np.uint32(order[place])
+            individual = np.uint32(order[place])  # type: ignore[assignment]
             at = 256 * digit + (~keys[individual] >> 8 * digit & 255)
             other[np.uint32(counts[at])] = individual
             counts[at] += 1

@@ -90,8 +90,9 @@ class Population(NamedTuple):
 
     @classmethod
     def allocate(cls, landscape: Landscape, size: int, runs: int) -> "Population":
-        genes = [aligned(runs, landscape.words, padded(size)) for _ in range(2)]
-        return cls(*genes, aligned(runs, padded(size)), aligned(runs, landscape.moves), aligned(runs, *STATE))
+        genes = (landscape.words, padded(size))
+        shapes = genes, genes, (padded(size),), (landscape.moves,), STATE
+        return cls(*(aligned(runs, *shape) for shape in shapes))
 
 
 class Scratch(NamedTuple):

@@ -55,7 +55,7 @@ class Measured(NamedTuple):
     alleles: np.ndarray  # [site]: how many
     move_sites: np.ndarray
     move_offsets: np.ndarray
-    index: Index
+    index: Index  # type: ignore[assignment]
     keys: np.ndarray  # [row + 1]: the rank of its fitness among distinct values
     values: np.ndarray  # [key + 1]
     scale: Scale

@@ -17,7 +17,7 @@ from nkcore.compiled.streams import Stream, below, draw, resume, scramble, seed_
 class Levels(NamedTuple):
     """Contributions are whole numbers from 0 to `count` - 1."""
 
-    count: int
+    count: int  # type: ignore[assignment]
     smooth_shift: int  # 32 less the bits of a continuous contribution; 0 in an NKq landscape
     zero_below: int  # the share of contributions that are 0 in an NKp landscape, out of 2**30
 
