@@ -111,20 +111,22 @@ def todd(suite: Suite, k: int, budget: int) -> list[list[float]]:
     return hits
 
 
-def medians(suite: Suite, method: str, file: Path) -> np.ndarray:
+def _runs(suite: Suite, method: str, name: Any, n: int) -> list[list[float]]:
+    budget = suite.budget * n
+    if method == "Todd's GA":
+        return todd(suite, name, budget)
+    return [evaluations_to_targets(method, suite.build(name, n, i), budget, i) for i in suite.instances]
+
+
+def medians(suite: Suite, method: str, cache: Path) -> np.ndarray:
     """By problem and target. Infinite where the median run failed."""
-    if not file.exists():
-        hits = [
-            todd(suite, name, suite.budget * n)
-            if method == "Todd's GA"
-            else [
-                evaluations_to_targets(method, suite.build(name, n, i), suite.budget * n, i)
-                for i in suite.instances
-            ]
-            for name, n in suite.problems
-        ]
-        file.write_text(json.dumps(hits))
-    return np.median(json.loads(file.read_text()), axis=1)
+    by_size = []
+    for n in suite.sizes:
+        file = cache / f"{suite.build.__name__}-{n}-{suite.budget}-{method}.json"
+        if not file.exists():
+            file.write_text(json.dumps([_runs(suite, method, name, n) for name in suite.names]))
+        by_size.append(np.median(json.loads(file.read_text()), axis=1))
+    return np.stack(by_size, axis=1).reshape(-1, len(TARGETS))
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> str:
@@ -169,11 +171,8 @@ def main() -> None:
     for name in options.suites:
         suite = SUITES[name]
         suite = suite._replace(budget=suite.budget * options.effort, sizes=options.sizes or suite.sizes)
-        stem = "-".join(map(str, [name, *suite.sizes, suite.budget]))
         methods = dict.fromkeys(["lem", *options.only, suite.peer])
-        results = {
-            method: medians(suite, method, options.cache / f"{stem}-{method}.json") for method in methods
-        }
+        results = {method: medians(suite, method, options.cache) for method in methods}
         print(f"## {name}\n\nSpeed-up over {suite.peer}:\n\n{_speed_ups(suite, results)}")
         print(f"Median evaluations, lem / {suite.peer}:\n\n{_by_problem(suite, results)}", flush=True)
 

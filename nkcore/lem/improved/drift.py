@@ -119,8 +119,9 @@ class Drift:
             self._model.fit(self.archive.rows, self.archive.costs, gaussian.metric)
         if costs.min() == costs.max():
             return
-        if leverage < FOLLOW_GUESS and len(rows) - guessed.sum() > 2:
-            rows, drawn, costs = rows[~guessed], drawn[~guessed], costs[~guessed]
+        steers = ~guessed | ((costs == costs.min()) & (leverage >= FOLLOW_GUESS))
+        if steers.sum() > 1:
+            rows, drawn, costs = rows[steers], drawn[steers], costs[steers]
         if self._model.fitted and leverage > 1:
             rows, drawn, costs = self._with_unevaluated(rows, drawn, costs)
             gaussian.bend(self._model.hessian, BEND * (1 - 1 / leverage))

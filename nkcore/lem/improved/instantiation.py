@@ -47,6 +47,9 @@ class Distribution:
             # An integer that kept the mean's value did not move, but must not look like a step of zero.
             kept = coding.whole & (coding.values(gaussian.mean) == rows[:, coding.ordered])
             units = np.where(kept, drawn, units)
+        # The Gaussian narrows where the worse half lies. A clipped or rounded point lies far out along
+        # its narrowest axis, which would narrow further without end.
+        units[len(rows) // 2 :] = drawn[len(rows) // 2 :]
         gaussian.update(units)
         gaussian.confine(self._least_deviations)
         if len(coding.nominal):
