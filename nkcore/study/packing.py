@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from nkcore.problems.objective_settings import ObjectiveSettings
 from nkcore.study import costs
@@ -33,6 +33,8 @@ class Need(NamedTuple):
     condition: Condition | None
     replicates: int
     cost: costs.Cost
+    method: dict[str, Any] | None = None  # the condition's, as it is computed
+    curve_bytes: float = 0
 
 
 class Task(NamedTuple):
@@ -52,7 +54,7 @@ class Task(NamedTuple):
 
     @property
     def memory(self) -> float:
-        curves = sum(costs.piece_bytes(need.condition) for need in self.needs if need.condition)
+        curves = sum(need.curve_bytes for need in self.needs)
         return curves + len(self.replicates) * sum(need.cost.memory for need in self.needs)
 
     @property

@@ -71,7 +71,16 @@ class Plan:
         conditions = dict(zip(self.keys, self.study.conditions, strict=True))
         replicates = self.study.settings.replicates
         return [
-            Need(key, one.subject, one, replicates, costs.run_cost(one)) for key, one in conditions.items()
+            Need(
+                key,
+                one.subject,
+                one,
+                replicates,
+                costs.run_cost(one),
+                one.computed.model_dump(),
+                costs.piece_bytes(one),
+            )
+            for key, one in conditions.items()
         ]
 
     def _fill(self, rule: str, needs: list[Need]) -> None:
@@ -129,21 +138,17 @@ class Plan:
         )
 
     def _describe(self, task: Task) -> dict[str, Any]:
-        subject, span, conditions = (
-            task.subject,
-            task.replicates,
-            [need.condition for need in task.needs if need.condition],
-        )
-        banked = conditions and isinstance(subject.settings, NKSettings)
+        subject, span, condition = task.subject, task.replicates, task.needs[0].condition
+        banked = condition and isinstance(subject.settings, NKSettings)
         banks = self.pieces[subject.bank_key(self.study.settings.seed)] if banked else []
         return {
-            "engine": conditions[0].engine if conditions else BANK,
+            "engine": condition.engine if condition else BANK,
             "problem": subject.settings.model_dump(),
             "shape": subject.shape,
             "inputs": subject.inputs,
             "replicates": (span.start, span.stop),
             "keys": [need.key for need in task.needs],
-            "methods": [condition.computed.model_dump() for condition in conditions],
+            "methods": [need.method for need in task.needs if need.method],
             "banks": [piece for piece in banks if piece.start < span.stop and span.start < piece.stop],
         }
 

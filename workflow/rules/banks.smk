@@ -10,11 +10,10 @@ rule bank:
         bank.receipt,
     params:
         label=bank.label,
-    threads: bank.threads
     resources:
         mem_mb=bank.megabytes,
         runtime=bank.minutes,
     message:
         "{params.label}"
     shell:
-        "{COMMAND:q} {output[0]:q} --threads {threads}"
+        "{COMMAND:q} {output[0]:q}"

@@ -10,11 +10,10 @@ rule database:
         database.receipt,
     params:
         label=database.label,
-    threads: database.threads
     resources:
         mem_mb=database.megabytes,
         runtime=database.minutes,
     message:
         "{params.label}"
     shell:
-        "{COMMAND:q} {output[0]:q} --threads {threads}"
+        "{COMMAND:q} {output[0]:q}"

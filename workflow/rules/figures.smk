@@ -15,11 +15,10 @@ rule figures:
         ),
     params:
         label=figures.label,
-    threads: figures.threads
     resources:
         mem_mb=figures.megabytes,
         runtime=figures.minutes,
     message:
         "{params.label}"
     shell:
-        "{COMMAND:q} {output[0]:q} --threads {threads}"
+        "{COMMAND:q} {output[0]:q}"
