@@ -4,10 +4,10 @@ description: >-
   population. Here pure evolution (0:100), Baldwinian and Lamarckian hybrids and LEM search the same
   NK landscapes, each with exactly 2,000 evaluations.
 seed: 3
-replicates: 60 # raise this for narrower intervals
+replicates: 40 # raise this for narrower intervals
 
 sweeps:
-  - problem: {kind: nk, n: 15, k: [2, 4, 6, 10, 14]}
+  - problem: {kind: nk, n: 15, k: [2, 6, 10, 14]}
     method:
       - {kind: hybrid, schedule: 0:100, budget: 2000}
       - {kind: hybrid, schedule: 4:20, inheritance: [darwinian, lamarckian], genes_examined: [1, 3], budget: 2000}
@@ -25,6 +25,7 @@ figures:
     title: Advantage over pure evolution
     x: k
     y: best_ever
+    colour: [method, schedule, inheritance, genes_examined, use_rules]
     versus: {schedule: 0:100}
   - name: progress
     title: Progress

@@ -6,8 +6,9 @@ from typing import Any
 
 import altair as alt
 
-from nkcore.figures.labels import in_order, label_of, setting_text, title_of
-from nkcore.figures.style import COLOURS, DASHES, SHAPES, colour_scale, styled
+from nkcore.figures.labels import all_numbers, label_of, labels_in_order, setting_text, title_of
+from nkcore.figures.legend import Legend
+from nkcore.figures.style import styled
 
 Row = Mapping[str, Any]
 _HOVER = "Tooltips"
@@ -22,27 +23,29 @@ def without_hover(spec: dict[str, Any]) -> dict[str, Any]:
 
 
 class Drawing:
-    """One figure. `figure` is completed `FigureSettings`; `rows` are the conditions of the `points`."""
+    """One figure. `figure` is completed `FigureSettings`; `study` is all the rows of `summary`."""
 
     def __init__(
-        self, figure: Row, rows: Sequence[Row], points: Sequence[Row], value_title: str, note: str
+        self, figure: Row, study: Sequence[Row], points: Sequence[Row], value_title: str, note: str
     ) -> None:
+        shown = {point["condition"] for point in points}
+        rows = [row for row in study if row["condition"] in shown]
         self.figure, self.rows, self.value_title, self.note = figure, rows, value_title, note
         heat = figure["kind"] == "heatmap"
         self.roles = {"panel": figure["panels"], "line": [figure["y"]] if heat else figure["colour"]}
         self.roles["place"] = [] if figure["kind"] == "curve" else [figure["x"]]
         self.labels = {
-            role: list(dict.fromkeys(label_of(row, keys, role == "panel") for row in in_order(rows, keys)))
-            for role, keys in self.roles.items()
+            role: labels_in_order(rows, keys, role == "panel") for role, keys in self.roles.items()
         }
+        self.legend = Legend(self.roles["line"], rows, study)
         described = {
             row["condition"]: {
                 role: label_of(row, keys, role == "panel") for role, keys in self.roles.items() if keys
             }
-            | ({"x": row[figure["x"]]} if self.roles["place"] and self._is_number(figure["x"]) else {})
+            | ({"x": row[figure["x"]]} if self.roles["place"] and all_numbers(rows, figure["x"]) else {})
             for row in rows
         }
-        self.points = [described[point["condition"]] | dict(point) for point in points]
+        self.points: list[dict[str, Any]] = [described[point["condition"]] | dict(point) for point in points]
         if figure["log_y"] and not heat:
             # A log axis has no place for 0 or less.
             self.points = [
@@ -50,20 +53,13 @@ class Drawing:
                 for point in self.points
                 if (point["value"] or 0) > 0
             ]
-        self.size = (
-            (500, 310)
-            if len(self.labels["panel"]) == 1
-            else (340, 240)
-            if len(self.labels["panel"]) == 2
-            else (250, 180)
-        )
-
-    def _is_number(self, column: str) -> bool:
-        return all(type(row[column]) in (int, float) for row in self.rows)
+        self.size = {1: (500, 310), 2: (340, 240)}.get(len(self.labels["panel"]), (250, 180))
 
     def _title(self, role: str) -> str:
-        return ", ".join(title_of(key, self.rows) for key in self.roles[role]).replace(
-            " (learning:reproduction)", "" if role == "line" else " (learning:reproduction)"
+        return (
+            self.legend.title
+            if role == "line"
+            else ", ".join(title_of(key, self.rows) for key in self.roles[role])
         )
 
     def _tooltip(self) -> list[alt.Tooltip]:
@@ -76,35 +72,6 @@ class Drawing:
         return tips + [
             alt.Tooltip(f"{field}:Q", title=title, format=".5~g") for field, title in numbers.items()
         ]
-
-    def _colour(self) -> dict[str, Any]:
-        if not self.roles["line"]:
-            return {"color": alt.value(COLOURS[0])}
-        scale = colour_scale(self.labels["line"], self._graded())
-        legend = alt.Legend(symbolOpacity=1, columns=1 + len(self.labels["line"]) // 21)
-        return {"color": alt.Color("line:N", title=self._title("line"), scale=scale, legend=legend)}
-
-    def _graded(self) -> bool:
-        return (
-            len(self.roles["line"]) == 1
-            and self._is_number(self.roles["line"][0])
-            and len(self.labels["line"]) > 4
-        )
-
-    def _second_cue(self, channel: str, options: Sequence[Any], every: int) -> dict[str, Any]:
-        """Dashes or shapes, so that colour is not all that tells lines apart."""
-        labels = self.labels["line"]
-        if not self.roles["line"] or self._graded() or len(labels) <= every:
-            return {}
-        cues = [options[at // every % len(options)] for at in range(len(labels))]
-        return {
-            channel: {
-                "field": "line",
-                "type": "nominal",
-                "title": self._title("line"),
-                "scale": {"domain": labels, "range": cues},
-            }
-        }
 
     def _y(self, field: str) -> alt.Y:
         logarithmic = self.figure["log_y"]
@@ -132,13 +99,14 @@ class Drawing:
 
     def curve(self) -> list[alt.Chart]:
         base = alt.Chart().encode(
-            x=self._numeric_x(0, tickCount=5 if self.size[0] > 400 else 3, format="~s"), **self._colour()
+            x=self._numeric_x(
+                0, tickCount=5 if self.size[0] > 400 else 3, format="~s" if self.figure["log_x"] else ","
+            ),
+            **self.legend.colour(),
         )
         return [
             base.mark_area(opacity=0.2, aria=False).encode(y=self._y("low"), y2="high:Q"),
-            base.mark_line(strokeWidth=1.6).encode(
-                y=self._y("value"), **self._second_cue("strokeDash", DASHES, len(COLOURS))
-            ),
+            base.mark_line(strokeWidth=1.6).encode(y=self._y("value"), **self.legend.dashes()),
             base.properties(description=_HOVER)
             .mark_point(opacity=0, size=60, filled=True, aria=False)
             .encode(y=self._y("value"), tooltip=self._tooltip()),
@@ -146,7 +114,7 @@ class Drawing:
 
     def profile(self) -> list[alt.Chart]:
         column, place = self.figure["x"], dict[str, Any]()
-        numeric = self._is_number(column) and not (
+        numeric = all_numbers(self.rows, column) and not (
             self.figure["log_x"] and min(row[column] for row in self.rows) <= 0
         )
         if numeric:
@@ -164,8 +132,8 @@ class Drawing:
             place["xOffset"] = alt.XOffset(
                 "line:N", scale=alt.Scale(domain=self.labels["line"], paddingOuter=1)
             )
-        base = alt.Chart().encode(**place, **self._colour())
-        dots = base.mark_point(filled=True, opacity=1, size=22 if self._graded() else 42)
+        base = alt.Chart().encode(**place, **self.legend.colour())
+        dots = base.mark_point(filled=True, opacity=1, size=self.legend.dot_size)
         return [
             *(
                 [
@@ -178,7 +146,7 @@ class Drawing:
             ),
             *([base.mark_line(strokeWidth=1.5).encode(y=self._y("value"))] if joined else []),
             base.mark_rule(strokeWidth=1.3, aria=False).encode(y=self._y("low"), y2="high:Q"),
-            dots.encode(y=self._y("value"), tooltip=self._tooltip(), **self._second_cue("shape", SHAPES, 1)),
+            dots.encode(y=self._y("value"), tooltip=self._tooltip(), **self.legend.shapes()),
         ]
 
     def heatmap(self) -> list[alt.Chart]:

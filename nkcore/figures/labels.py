@@ -56,9 +56,13 @@ def setting_text(value: Any) -> str:
 
 
 def _goes_without_saying(column: str, row: Mapping[str, Any], columns: Sequence[str]) -> bool:
-    """A schedule implies the hybrid method, and lem's parts are on unless a label says otherwise."""
-    if column == "method":
-        return "schedule" in columns and bool(row["schedule"])
+    """A schedule implies the hybrid method, learning's settings mean nothing without learning, and lem's
+    parts are on unless a label says otherwise."""
+    schedule = row["schedule"] if "schedule" in columns else None
+    if schedule and (
+        column == "method" or (schedule.startswith("0:") and column in ("inheritance", "genes_examined"))
+    ):
+        return True
     return "method" in columns and column in ("use_rules", "use_model") and row[column]
 
 
@@ -78,7 +82,13 @@ def label_of(row: Mapping[str, Any], columns: Sequence[str], named: bool = True)
     return ", ".join(parts) or ("" if named else "none")
 
 
-def in_order(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> list[Mapping[str, Any]]:
+def all_numbers(rows: Sequence[Mapping[str, Any]], column: str) -> bool:
+    return all(type(row[column]) in (int, float) for row in rows)
+
+
+def labels_in_order(
+    rows: Sequence[Mapping[str, Any]], columns: Sequence[str], named: bool = False
+) -> list[str]:
     """Numbers rise, and words keep the order in which the study first names them."""
     first = {
         column: {value: at for at, value in enumerate(dict.fromkeys(row[column] for row in rows))}
@@ -94,4 +104,5 @@ def in_order(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> list[
             else first[column][row[column]]
         )
 
-    return sorted(rows, key=lambda row: [place(row, column) for column in columns])
+    ordered = sorted(rows, key=lambda row: [place(row, column) for column in columns])
+    return list(dict.fromkeys(label_of(row, columns, named) for row in ordered))

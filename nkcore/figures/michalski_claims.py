@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from nkcore.figures.charts import Drawing
 from nkcore.figures.labels import label_of
+from nkcore.figures.points import point
 from nkcore.figures.sections import Claim, Figure, Findings, Table
 from nkcore.intervals import Estimate
 from nkcore.store.results import Database
@@ -131,7 +132,7 @@ def _claim(cases: list[SpeedUp], names: list[str], who: str, shifted: bool) -> C
     return Claim(statement, *verdict(cases), Table("", headings, rows))
 
 
-def _figure(cases: list[SpeedUp], names: list[str], shifted: bool) -> Figure:
+def _figure(database: Database, cases: list[SpeedUp], names: list[str], shifted: bool) -> Figure:
     name, where = ("speed-up", "shifted") if shifted else ("speed-up-unshifted", "unshifted")
     rows = [case.row for case in cases]
     settings = {
@@ -145,10 +146,13 @@ def _figure(cases: list[SpeedUp], names: list[str], shifted: bool) -> Figure:
         settings | {"title": f"Speed-up over the GA, {where} optima", "versus": {"method": "ga"}}
     ).model_dump() | {"mark": 1}
     points = [
-        {"condition": case.row["condition"], "value": case.ratio}
-        | ({"low": case.low, "high": case.high} if case.low > 0 else {"low": None, "high": None})
+        point(
+            case.row["condition"],
+            case.ratio if case.row["reached_target"] >= 0.5 else None,
+            case.low,
+            case.high,
+        )
         for case in cases
-        if case.row["reached_target"] >= 0.5
     ]
     note = (
         f"The paper claims {CLAIMED}. Bars: 95% intervals. No point: the method missed the target in most "
@@ -158,7 +162,11 @@ def _figure(cases: list[SpeedUp], names: list[str], shifted: bool) -> Figure:
         "Where the GA missed the target, its budget stands in for its evaluations, so the point is a lower "
         "bound."
     )
-    return Figure(name, Drawing(figure, rows, points, "GA's evaluations over LEM's", note).chart(), caption)
+    return Figure(
+        name,
+        Drawing(figure, database.conditions, points, "GA's evaluations over LEM's", note).chart(),
+        caption,
+    )
 
 
 def _break_even(database: Database, cases: list[SpeedUp], names: list[str]) -> Table:
@@ -223,6 +231,6 @@ def findings(database: Database) -> Findings:
                 shifted,
             ),
         ]
-        found.figures += [_figure(own, method_keys, shifted)] if own else []
+        found.figures += [_figure(database, own, method_keys, shifted)] if own else []
         found.tables += [_break_even(database, own, method_keys)] if own and shifted else []
     return found

@@ -20,7 +20,7 @@ FROM (SELECT condition, count(*) AS count,
 """
 
 
-def _point(condition: int, value: float | None, low: float | None, high: float | None) -> dict[str, Any]:
+def point(condition: int, value: float | None, low: float | None, high: float | None) -> dict[str, Any]:
     numbers = {"value": value, "low": low, "high": high}
     known = {
         key: None if number is None or not math.isfinite(number) else float(f"{number:.9g}")
@@ -31,8 +31,8 @@ def _point(condition: int, value: float | None, low: float | None, high: float |
 
 def _around(condition: int, mean: float | None, se: float | None, count: int) -> dict[str, Any]:
     if mean is None or se is None:
-        return _point(condition, mean, None, None)
-    return _point(condition, mean, mean - se * t95(count - 1), mean + se * t95(count - 1))
+        return point(condition, mean, None, None)
+    return point(condition, mean, mean - se * t95(count - 1), mean + se * t95(count - 1))
 
 
 def curve_points(database: Database, plan: FigurePlan) -> list[dict[str, Any]]:
@@ -56,14 +56,14 @@ def outcome_points(database: Database, plan: FigurePlan, outcome: str) -> list[d
     if plan.baselines:
         pairs = [[(own, 1), (other + 1, -1)] for own, other in zip(numbers, plan.baselines, strict=True)]
         return [
-            _point(own, e.mean, e.low, e.high)
+            point(own, e.mean, e.low, e.high)
             for own, e in zip(numbers, database.contrasts(pairs, outcome), strict=True)
         ]
     if outcome == "median_evaluations_to_target":
         bounds = {
             row["condition"]: (row["low"], row["high"]) for row in database.rows(_MEDIAN_BOUNDS, numbers)
         }
-        return [_point(row["condition"], row[outcome], *bounds[row["condition"]]) for row in rows]
+        return [point(row["condition"], row[outcome], *bounds[row["condition"]]) for row in rows]
     share = {"evaluations_to_target": lambda row: row["reached_target"] or 0}.get(outcome, lambda _: 1)
     return [
         _around(row["condition"], row[outcome], row[f"{outcome}_se"], round(row["replicates"] * share(row)))

@@ -25,7 +25,7 @@ class Results(Database):
         title = title_of(column, rows)
         if figure["versus"]:
             title += f", less that of {label_of(figure['versus'], list(figure['versus']))}"
-        return Drawing(figure, rows, points, title, _note(figure, rows)).chart()
+        return Drawing(figure, self.conditions, points, title, _note(figure, rows)).chart()
 
 
 def _note(figure: Mapping[str, Any], rows: Sequence[Mapping[str, Any]]) -> str:

@@ -1,9 +1,6 @@
 """The look that all figures share."""
 
-from collections.abc import Sequence
 from typing import Any
-
-import altair as alt
 
 # Okabe and Ito's colours for colour-blind readers; their yellow, faint on white, gives way to grey.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222", "#999999"]
@@ -50,9 +47,3 @@ _CONFIG = {
 
 def styled(chart: Any) -> Any:
     return chart.properties(config=_CONFIG)
-
-
-def colour_scale(labels: Sequence[str], ordered: bool) -> alt.Scale:
-    if ordered and len(labels) > 4:
-        return alt.Scale(domain=list(labels), scheme={"name": "viridis", "extent": [0, 0.9]})
-    return alt.Scale(domain=list(labels), range=[COLOURS[at % len(COLOURS)] for at in range(len(labels))])

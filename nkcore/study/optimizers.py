@@ -17,6 +17,7 @@ from nkcore.lem.result import Result
 from nkcore.lem.search import search
 from nkcore.lem.settings import OptimizerSettings
 from nkcore.outcomes import Outcome
+from nkcore.problems.functions import function_problem
 from nkcore.problems.landscapes import landscape_problem
 from nkcore.problems.objective_settings import ObjectiveSettings
 from nkcore.problems.objectives import optimize_objective
@@ -68,6 +69,8 @@ def run_optimizers(
     journals: Path | None,
 ) -> list[Outcome]:
     runs: list[list[_Run]] = [[] for _ in methods]
+    for method in methods:
+        _warm_up(method)
     for seed, make in _instances(subject, landscape, bank):
         for own, method in zip(runs, methods, strict=True):
             users = isinstance(subject.settings, ObjectiveSettings)
@@ -77,6 +80,12 @@ def run_optimizers(
                 else _run_problem(subject, make(), method, seed)
             )
     return [_outcome(own, method, bank.replicates) for own, method in zip(runs, methods, strict=True)]
+
+
+def _warm_up(method: OptimizerSettings) -> None:
+    """Load the kernels, so that no run's time includes that."""
+    problem = function_problem("mixed", 3)
+    search(problem.space, problem.evaluate, method.model_copy(update={"budget": 70, "target": None}), 0)
 
 
 def _run_problem(subject: Subject, problem: Problem, method: OptimizerSettings, seed: int) -> _Run:

@@ -1,0 +1,60 @@
+"""How a figure tells its lines apart."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import altair as alt
+
+from nkcore.figures.labels import all_numbers, labels_in_order, title_of
+from nkcore.figures.style import COLOURS, DASHES, SHAPES
+
+Rows = Sequence[Mapping[str, Any]]
+
+
+class Legend:
+    """For the field `line`. While the colours suffice, a label keeps its own in all of a study's figures."""
+
+    def __init__(self, keys: Sequence[str], shown: Rows, whole_study: Rows) -> None:
+        self.keys, self.labels = keys, labels_in_order(shown, keys)
+        titles = (title_of(key, shown).partition(" (")[0] for key in keys)
+        self.title = "Method" if "method" in keys else ", ".join(titles)
+        self._graded = len(keys) == 1 and all_numbers(shown, keys[0]) and len(self.labels) > 4
+        everywhere = labels_in_order(whole_study, keys)
+        order = everywhere if len(everywhere) <= len(COLOURS) else self.labels
+        self._places = [order.index(label) for label in self.labels]
+
+    @property
+    def dot_size(self) -> int:
+        return 22 if self._graded else 42
+
+    def colour(self) -> dict[str, Any]:
+        if not self.keys:
+            return {"color": alt.value(COLOURS[0])}
+        graded = {"scheme": {"name": "viridis", "extent": [0, 0.9]}}
+        scale = graded if self._graded else {"range": self._cycle(COLOURS)}
+        legend = {"symbolOpacity": 1, "columns": 1 + len(self.labels) // 21}
+        return {"color": self._channel(scale) | {"legend": legend}}
+
+    def shapes(self) -> dict[str, Any]:
+        """So that colour is not all that tells points apart."""
+        if not self.keys or self._graded:
+            return {}
+        turned = [SHAPES[(at + at // len(COLOURS)) % len(SHAPES)] for at in self._places]
+        return {"shape": self._channel({"range": turned})}
+
+    def dashes(self) -> dict[str, Any]:
+        """For when the colours start to repeat."""
+        if self._graded or len(self.labels) <= len(COLOURS):
+            return {}
+        return {"strokeDash": self._channel({"range": self._cycle(DASHES, len(COLOURS))})}
+
+    def _cycle(self, options: Sequence[Any], every: int = 1) -> list[Any]:
+        return [options[at // every % len(options)] for at in self._places]
+
+    def _channel(self, scale: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            "field": "line",
+            "type": "nominal",
+            "title": self.title,
+            "scale": {"domain": self.labels, **scale},
+        }
