@@ -1,6 +1,5 @@
 """The decorators that compile kernels, with a cache that is never stale and is safe to share."""
 
-import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -9,8 +8,8 @@ from typing import Any
 import llvmlite.binding as llvm
 import numba
 from filelock import FileLock
-from platformdirs import user_cache_path
 
+from nkcore.caches import cache_folder
 from nkcore.digests import digest, source_digest
 
 # Kernels index within bounds and divide by no zero, so they need none of Python's checks.
@@ -23,15 +22,9 @@ _CALLS_INTO = {"hybrid": ("landscapes",)}
 @cache
 def _cache_folder(package: str) -> Path | None:
     """One folder per source and processor: numba misses edits to a callee in another file."""
-    root = Path(os.environ.get("NKCORE_CACHE_DIR") or user_cache_path("nkcore"))
     source = source_digest("compiled", package, *_CALLS_INTO.get(package, ()))
     processor = _CONFIG.CPU_NAME, _CONFIG.CPU_FEATURES, llvm.get_host_cpu_features().flatten()
-    folder = root / "kernels" / f"{package}-{digest(source, processor, numba.__version__)}"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return folder if os.access(folder, os.W_OK) else None
+    return cache_folder("kernels", f"{package}-{digest(source, processor, numba.__version__)}")
 
 
 def _cached(function: Callable[..., Any], **options: Any) -> Any:

@@ -25,6 +25,7 @@ _INDEX = ir.IntType(32)
 Ints = Any
 Floats = Any
 Mask = Any
+Four = tuple[Ints, Ints, Ints, Ints]
 
 
 def padded(count: int) -> int:

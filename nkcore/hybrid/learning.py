@@ -77,7 +77,7 @@ def _look_up_some(
 def _takes_worse(surface: Surface, condition: Condition, own: Ints, tried: Ints, stream: Stream) -> Mask:
     if condition.temperature:
         gain = minimum(fitness(surface, tried) - fitness(surface, own), 0.0)
-        return chance(stream, exp(gain / condition.temperature))
+        return chance(stream, exp(gain * min(1 / condition.temperature, 1e300)))
     return chance(stream, condition.accept_worse)
 
 
@@ -136,14 +136,8 @@ def learn(surface: Surface, pupils: Pupils, allowance: int, stream: Stream) -> b
         whole, rest = divmod(allowance, count)
         for last in range(1 + (rest > 0)):
             span = (whole, whole + 1, rest) if last else (0, whole, count)
-            _lesson(
-                surface,
-                pupils,
-                span,
-                _ONE if span[2] == 1 else _ALL if span[2] == moves else _SOME,
-                False,
-                stream,
-            )
+            kind = _ONE if span[2] == 1 else _ALL if span[2] == moves else _SOME
+            _lesson(surface, pupils, span, kind, False, stream)
         return True
     if count == 1:
         _lesson(surface, pupils, (0, size, count), _ONE, True, stream)
@@ -151,6 +145,5 @@ def learn(surface: Surface, pupils: Pupils, allowance: int, stream: Stream) -> b
     if count == moves:
         return _lesson(surface, pupils, (0, size, count), _ALL, True, stream)
     walkers = Walkers(population.phenotypes, scratch.keys, scratch.memo)
-    return _lesson(surface, pupils, (0, size, count), _SOME, True, stream) or not _all_on_peaks(
-        surface, walkers, size
-    )
+    moved = _lesson(surface, pupils, (0, size, count), _SOME, True, stream)
+    return moved or not _all_on_peaks(surface, walkers, size)

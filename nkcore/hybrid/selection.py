@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from nkcore.compiled.blocks import load_four, store_four
 from nkcore.compiled.jit import inline
 from nkcore.compiled.lanes import (
     WIDTH,
+    Four,
     Ints,
     floats,
     gather,
@@ -26,7 +28,6 @@ from nkcore.landscapes.surface import ABSENT, Surface, before, fitness
 
 _COUNTED = 256  # where comparing all pairs costs as much as a radix sort
 _LATER = np.repeat(np.array([0, -1], np.int32), 32)
-Four = tuple[Ints, Ints, Ints, Ints]
 
 
 @inline
@@ -44,7 +45,7 @@ def _rank_by_counting(keys: np.ndarray, size: int, ranks: np.ndarray) -> None:
     """An individual's rank is how many beat it; an earlier one need only beat its key less 1.
     Counting for 32 individuals at a time keeps the processor's vector units busy."""
     for first in range(0, size, 32):
-        own = load(keys, first), load(keys, first + 8), load(keys, first + 16), load(keys, first + 24)
+        own = load_four(keys, first)
         a = b = c = d = ints(0)
         a, b, c, d = _count_above(
             keys, 0, first, (own[0] - 1, own[1] - 1, own[2] - 1, own[3] - 1), (a, b, c, d)
@@ -55,11 +56,7 @@ def _rank_by_counting(keys: np.ndarray, size: int, ranks: np.ndarray) -> None:
             b += ones(key > own[1] + load(_LATER, at + 8))
             c += ones(key > own[2] + load(_LATER, at + 16))
             d += ones(key > own[3] + load(_LATER, at + 24))
-        a, b, c, d = _count_above(keys, first + 32, size, own, (a, b, c, d))
-        store(ranks, first, a)
-        store(ranks, first + 8, b)
-        store(ranks, first + 16, c)
-        store(ranks, first + 24, d)
+        store_four(ranks, first, _count_above(keys, first + 32, size, own, (a, b, c, d)))
 
 
 @inline

@@ -143,9 +143,9 @@ def _read_matrix(source: str, folder: Path) -> list[str]:
         lines = source.split("/") if inline else (folder / source).read_text("utf-8-sig").splitlines()
     except (OSError, UnicodeError) as error:
         raise SettingError("interactions", f"cannot read {folder / source}: {error}") from None
-    cells = (re.sub(r"""[\s,;|"']|(?<=\d)\.0+(e\+0+)?""", "", line) for line in lines)
+    cells = (re.sub(r"""(?i)[\s,;|"']|(?<=\d)(\.0+)?(e\+0+)?""", "", line) for line in lines)
     numbered = [(number, row) for number, row in enumerate(cells, 1) if row]
-    while numbered and not inline and re.search(r"[^\W\d]", numbered[0][1]):
+    while numbered and not inline and not re.match(r"[-\d]", numbered[0][1]):
         del numbered[0]  # a title or a header
     if not 1 <= len(numbered) <= MAX_N:
         raise SettingError(

@@ -65,7 +65,7 @@ def _column_type(annotation: Any) -> type:
 @cache
 def setting_columns(role: Literal["problem", "method"]) -> dict[str, Column]:
     """A column for each setting of any kind. A shared name takes its first description."""
-    columns = {role: Column(str, f"The kind of {role}.")}
+    columns: dict[str, Column] = {role: Column(str, f"The kind of {role}.")}
     for settings in (PROBLEMS if role == "problem" else METHODS).values():
         for name, field in settings.model_fields.items():
             columns.setdefault(name, Column(_column_type(field.annotation), field.description or ""))

@@ -7,14 +7,17 @@ been built. Where building would not pay, those are empty and the same answer is
 A neighbour is one number, which sorts by key and then by lowest locus.
 """
 
+from collections.abc import Callable
 from functools import cache
 from math import comb
 
 import numpy as np
 
+from nkcore.compiled.blocks import store_four
 from nkcore.compiled.jit import inline, lean_kernel
 from nkcore.compiled.lanes import (
     WIDTH,
+    Four,
     Ints,
     gather,
     ints,
@@ -84,34 +87,36 @@ def _sort(network: np.ndarray, rungs: np.ndarray, start: int) -> None:
 
 
 @inline
-def _best_in_lanes(keys: np.ndarray, first: int, n: int) -> Ints:
-    """The best neighbour across the three loci that tell lanes apart."""
+def _fold_in_lanes(keys: np.ndarray, first: int, n: int, add: Callable[..., Ints]) -> Ints:
+    """Over the three loci that tell lanes apart."""
     own = load(keys, first)
-    best = pack(swap_1(own), 0)
+    folded = add(ints(0), swap_1(own), 0)
     if n > 1:
-        best = maximum(best, pack(swap_2(own), 1))
-    return maximum(best, pack(swap_4(own), 2)) if n > 2 else best
+        folded = add(folded, swap_2(own), 1)
+    return add(folded, swap_4(own), 2) if n > 2 else folded
+
+
+@inline
+def fold_neighbours(keys: np.ndarray, first: int, n: int, add: Callable[..., Ints]) -> Four:
+    """For 32 consecutive genotypes, apply add(so_far, keys, locus) to each neighbour in turn."""
+    a, b = _fold_in_lanes(keys, first, n, add), _fold_in_lanes(keys, first + 8, n, add)
+    c, d = _fold_in_lanes(keys, first + 16, n, add), _fold_in_lanes(keys, first + 24, n, add)
+    for locus in range(3, n):
+        across = first ^ (1 << locus)
+        a, b = add(a, load(keys, across), locus), add(b, load(keys, across ^ 8), locus)
+        c, d = add(c, load(keys, across ^ 16), locus), add(d, load(keys, across ^ 24), locus)
+    return a, b, c, d
+
+
+@inline
+def _better(best: Ints, keys: Ints, locus: int) -> Ints:
+    return maximum(best, pack(keys, locus))
 
 
 @lean_kernel
 def build_steepest(n: int, keys: np.ndarray, steepest: np.ndarray) -> None:
     for first in range(0, len(keys), 32):
-        a, b = _best_in_lanes(keys, first, n), _best_in_lanes(keys, first + 8, n)
-        c, d = _best_in_lanes(keys, first + 16, n), _best_in_lanes(keys, first + 24, n)
-        for locus in range(3, n):
-            across = first ^ (1 << locus)
-            a, b = (
-                maximum(a, pack(load(keys, across), locus)),
-                maximum(b, pack(load(keys, across ^ 8), locus)),
-            )
-            c, d = (
-                maximum(c, pack(load(keys, across ^ 16), locus)),
-                maximum(d, pack(load(keys, across ^ 24), locus)),
-            )
-        store(steepest, first, a)
-        store(steepest, first + 8, b)
-        store(steepest, first + 16, c)
-        store(steepest, first + 24, d)
+        store_four(steepest, first, fold_neighbours(keys, first, n, _better))
 
 
 @lean_kernel

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from nkcore.compiled.blocks import load_four
 from nkcore.compiled.jit import inline, lean_kernel
 from nkcore.compiled.lanes import (
     WIDTH,
@@ -15,14 +16,11 @@ from nkcore.compiled.lanes import (
     load,
     ones,
     store,
-    swap_1,
-    swap_2,
-    swap_4,
     to_floats,
     total,
-    where,
 )
-from nkcore.landscapes.nk.neighbours import unpack
+from nkcore.landscapes.nk.neighbours import fold_neighbours, unpack
+from nkcore.landscapes.nk.table import KEY_UNIT
 from nkcore.landscapes.statistics import Statistics, count_climbers, ratio, successor
 from nkcore.landscapes.surface import before
 
@@ -50,29 +48,27 @@ def _survey(n: int, keys: np.ndarray, steepest: np.ndarray, top: int) -> tuple[i
 
 
 @inline
-def _squared(change: Ints) -> Floats:
-    return to_floats(change) * to_floats(change)
+def _plus(so_far: Ints, keys: Ints, _: int) -> Ints:
+    return so_far + (keys >> 5)  # without KEY_UNIT, so that the sum fits
+
+
+@inline
+def _pull(own: Ints, neighbours: Ints, n: int, top: int) -> Floats:
+    return to_floats(own - top) * to_floats((own >> 5) * n - neighbours)
 
 
 @lean_kernel
-def _mean_squared_change(n: int, keys: np.ndarray) -> float:
-    """Over all flips of one locus. Each pair of neighbours is visited once, and counts twice."""
-    sums = more = floats(0.0)
-    for first in range(0, len(keys), 2 * WIDTH):
-        a, b = load(keys, first), load(keys, first + WIDTH)
-        # Half of the lanes of each set hold all its pairs, so two sets share the work.
-        odd, second, fourth = (lane_numbers() & 1) > 0, (lane_numbers() & 2) > 0, (lane_numbers() & 4) > 0
-        sums += _squared(where(odd, a - swap_1(a), b - swap_1(b))) + _squared(a - b)
-        more += _squared(where(second, a - swap_2(a), b - swap_2(b))) + _squared(
-            where(fourth, a - swap_4(a), b - swap_4(b))
+def _mean_squared_change(n: int, keys: np.ndarray, top: int) -> float:
+    """Over all flips, the squares of f - g sum to twice the products f (f - g), whatever is added to f."""
+    products = floats(0.0)
+    for first in range(0, len(keys), 32):
+        (a, b, c, d), sums = load_four(keys, first), fold_neighbours(keys, first, n, _plus)
+        products += (
+            _pull(a, sums[0], n, top)
+            + _pull(b, sums[1], n, top)
+            + (_pull(c, sums[2], n, top) + _pull(d, sums[3], n, top))
         )
-    for locus in range(4, n):
-        for half in range(0, len(keys) // 2, 2 * WIDTH):
-            low = half + (half & -(1 << locus))
-            high = low + (1 << locus)
-            sums += _squared(load(keys, low) - load(keys, high))
-            more += _squared(load(keys, low + WIDTH) - load(keys, high + WIDTH))
-    return 2 * total(sums + more) / (n * len(keys))
+    return 2 * KEY_UNIT * total(products) / (n * len(keys))
 
 
 @lean_kernel
@@ -105,7 +101,7 @@ def table_statistics(n: int, keys: np.ndarray, steepest: np.ndarray, top: int) -
     peaks, tops, optimum = _survey(n, keys, steepest, top)
     nearest = _distances_to_nearest(n, keys == top) if tops > 1 else keys[:0]
     f, ff, d, dd, fd = _moments(n, keys, optimum, nearest)
-    variance, change = ff - f * f, _mean_squared_change(n, keys)
+    variance, change = ff - f * f, _mean_squared_change(n, keys, top)
     return Statistics(
         variants=1 << n,
         optimum=f"{optimum:0{n}b}"[::-1],

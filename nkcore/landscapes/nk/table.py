@@ -20,13 +20,14 @@ from nkcore.compiled.lanes import (
     store,
     where,
 )
-from nkcore.landscapes.nk.terms import Terms, contribution
+from nkcore.landscapes.nk.terms import Levels, Terms, contribution, levels_for
 from nkcore.landscapes.surface import Genome, Scale, Walkers, genome_of, probe, score, step
 
 KEY_UNIT = 32  # keys leave their low bits free for a locus: see `neighbours`
 SMALLEST = 32
 ROW = 512  # genotypes that are built together, within the fastest cache
 SCRATCH = 2 * ROW + 32
+_SMOOTH = levels_for(1, 0, None)
 
 
 class Table(NamedTuple):
@@ -62,6 +63,17 @@ def _step(surface: Table, walkers: Walkers, first: int, moves: Ints, moving: Mas
 
 
 @inline
+def _hash_row(row: np.ndarray, codes: np.ndarray, code: int, inner: int, levels: Levels) -> None:
+    """Fill the places of `row` that have no bit outside `inner`."""
+    at = 0
+    while True:
+        store(row, at, contribution(load(codes, at) ^ code, levels) * KEY_UNIT)
+        at = (at - inner) & inner
+        if not at:
+            break
+
+
+@inline
 def _add_term(terms: Terms, term: int, keys: np.ndarray, size: int, scratch: np.ndarray) -> None:
     """Add a term to `keys[:size]`, hashing each of its patterns about once."""
     row_codes, row, code_of_locus = scratch[:ROW], scratch[ROW : 2 * ROW], scratch[2 * ROW :]
@@ -90,12 +102,10 @@ def _add_term(terms: Terms, term: int, keys: np.ndarray, size: int, scratch: np.
         code = np.int32(0)
         for locus in range(9, len(terms.salts)):
             code ^= code_of_locus[locus] * ((pattern >> locus) & 1)
-        at = 0
-        while True:
-            store(row, at, contribution(load(row_codes, at) ^ code, terms.levels) * KEY_UNIT)
-            at = (at - inner) & inner
-            if not at:
-                break
+        if terms.levels == _SMOOTH:  # as constants, which the compiler folds
+            _hash_row(row, row_codes, code, inner, _SMOOTH)
+        else:
+            _hash_row(row, row_codes, code, inner, terms.levels)
         rest = 0
         while True:
             start = pattern | rest
