@@ -46,32 +46,37 @@ class Document:
         began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
         return InputError(f"{self.path}, line {mark.line + 1}: is not valid YAML: {problem}{began}.{hint}")
 
+    def _refuse(self, node: Node, cause: str) -> InputError:
+        return InputError(f"{self.path}, line {node.start_mark.line + 1}: {cause}")
+
     def _index(self, node: Node, place: Place) -> None:
         self._lines.setdefault(place, node.start_mark.line + 1)
         self._values += 1
         if self._values > MAX_VALUES or len(place) > MAX_DEPTH:
-            limit = f"{MAX_VALUES:,} values or {MAX_DEPTH} levels"
-            raise InputError(
-                f"{self.path}, line {node.start_mark.line + 1}: aliases expand past the limit of {limit}"
+            raise self._refuse(
+                node, f"aliases expand past the limit of {MAX_VALUES:,} values or {MAX_DEPTH} levels"
             )
         if isinstance(node, SequenceNode):
             for position, item in enumerate(node.value):
                 self._index(item, (*place, position))
         elif isinstance(node, MappingNode):
-            seen: dict[str, int] = {}
-            for key, value in node.value:
-                self._index(key, (*place, ""))
-                name, line = (
-                    str(key.value) if "space" in place or "starts" in place else normal(key.value),
-                    key.start_mark.line + 1,
+            self._index_mapping(node, place)
+
+    def _index_mapping(self, node: MappingNode, place: Place) -> None:
+        seen: dict[str, int] = {}
+        for key, value in node.value:
+            self._index(key, (*place, ""))
+            name = str(key.value) if "space" in place or "starts" in place else normal(key.value)
+            if name in seen:
+                raise self._refuse(
+                    key,
+                    f"{name}: is repeated; it was set on line {seen[name]}. Give a list for several values",
                 )
-                if name in seen:
-                    raise InputError(
-                        f"{self.path}, line {line}: {name}: is repeated; it was set on line "
-                        f"{seen[name]}. Give a list for several values"
-                    )
-                seen[name] = self._lines[(*place, name)] = line
-                self._index(value, (*place, name))
+            if node.flow_style and value.value == "" and not value.style:
+                advice = "Put a space after a colon, a list in [ ], and text that has a comma in quotes"
+                raise self._refuse(key, f"{key.value!r:.60} has no value. {advice}")
+            seen[name] = self._lines[(*place, name)] = key.start_mark.line + 1
+            self._index(value, (*place, name))
 
     @contextmanager
     def at(self, *place: str | int) -> Iterator[None]:

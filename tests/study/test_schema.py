@@ -149,6 +149,8 @@ def test_large_landscapes_fall_back_to_raw_fitness_and_say_so(read):
         ({"more": "figures: [{kind: curve, y: diversity}]"}, "needs measures: true"),
         ({"more": "figures: [{where: {k: 7}}]"}, "where: no condition left has k = 7; they have 6"),
         ({"more": "figures: [{name: ../out}]"}, "name: names files"),
+        ({"more": "figures: [{title: One, two}]"}, "line 5: 'two' has no value.*in quotes"),
+        ({"problem": "{kind: nk, n: 15, k:6}"}, "'k:6' has no value. Put a space"),
         ({"more": "figures: [{name: a}, {name: A}]"}, "must differ"),
         ({"text": "title: a: b\n"}, "line 1: is not valid YAML.*quotes"),
         ({"text": "sweeps: []"}, "sweeps: is an empty list"),
