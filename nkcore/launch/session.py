@@ -1,7 +1,6 @@
 """What the Snakefile needs from nkcore: which studies are wanted, and the jobs behind each."""
 
 import atexit
-import gc
 import json
 import os
 import sys
@@ -66,7 +65,6 @@ class Session:
         self.defaults: list[str] = []
         self._plans: dict[str, Plan] = {}  # by handle
         self._workflow, self._lock = workflow, FileLock(RESULTS / ".lock", blocking=False)
-        gc.set_threshold(200_000)  # or collecting would take much of the time to plan thousands of jobs
         if not workflow.remote_exec:
             with _plain_errors():
                 self._find_studies(config)
