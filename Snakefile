@@ -1,4 +1,4 @@
-"""Learning and evolution: from study files to databases, figures and reports."""
+# Learning and evolution: from study files to databases, figures and reports.
 
 import sys
 from pathlib import Path

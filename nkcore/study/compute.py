@@ -26,7 +26,8 @@ def compute(store: Store, job: Job) -> None:
     for engine, planned in job.work["engines"].items():
         if engine_digest(engine) != planned:
             raise InputError("nkcore's source changed after this run was planned. Run the same command again")
-    folder, pieces, timings = store.folder(job.name), [], []
+    folder, timings = store.folder(job.name), []
+    pieces: list[tuple[str, int, int]] = []
     writers: dict[str, pq.ParquetWriter] = {}
     with ExitStack() as stack:
         for task in job.work["tasks"]:

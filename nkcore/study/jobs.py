@@ -143,10 +143,10 @@ class Store:
         """All that finished jobs of this rule hold."""
         receipts = ((name, self.receipt(name)) for name in self.names(rule))
         return [
-            Piece(*piece, name, at)
+            Piece(key, start, stop, name, at)
             for name, receipt in receipts
             if receipt
-            for at, piece in enumerate(receipt["pieces"])
+            for at, (key, start, stop) in enumerate(receipt["pieces"])
         ]
 
 

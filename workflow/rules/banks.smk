@@ -1,4 +1,4 @@
-"""Seeded banks: the seeds of the landscapes, and what is known of each."""
+# Seeded banks: the seeds of the landscapes, and what is known of each.
 
 bank = JobRule("bank", session.job)
 
@@ -8,11 +8,11 @@ rule bank:
         ancient(bank.needs),
     output:
         bank.receipt,
-    params:
-        label=bank.label,
     resources:
         mem_mb=bank.megabytes,
         runtime=bank.minutes,
+    params:
+        label=bank.label,
     message:
         "{params.label}"
     shell:

@@ -1,4 +1,4 @@
-"""results.duckdb. It is no declared output, or Snakemake would delete users' tables with it."""
+# results.duckdb. It is no declared output, or Snakemake would delete users' tables with it.
 
 database = JobRule("database", session.job)
 
@@ -8,11 +8,11 @@ rule database:
         ancient(database.needs),
     output:
         database.receipt,
-    params:
-        label=database.label,
     resources:
         mem_mb=database.megabytes,
         runtime=database.minutes,
+    params:
+        label=database.label,
     message:
         "{params.label}"
     shell:

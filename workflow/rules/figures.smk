@@ -1,4 +1,4 @@
-"""The figures and report.html, with copies for `snakemake --report`."""
+# The figures and report.html, with copies for `snakemake --report`.
 
 figures = JobRule("figures", session.job)
 
@@ -13,11 +13,11 @@ rule figures:
             patterns=["{name}.svg", "{name}.html"],
             category="{study}",
         ),
-    params:
-        label=figures.label,
     resources:
         mem_mb=figures.megabytes,
         runtime=figures.minutes,
+    params:
+        label=figures.label,
     message:
         "{params.label}"
     shell:

@@ -1,4 +1,4 @@
-"""Runs: blocks of replicates, for all the conditions that share their landscapes."""
+# Runs: blocks of replicates, for all the conditions that share their landscapes.
 
 simulate = JobRule("simulate", session.job)
 
@@ -8,12 +8,12 @@ rule simulate:
         ancient(simulate.needs),
     output:
         simulate.receipt,
-    params:
-        label=simulate.label,
     threads: simulate.threads
     resources:
         mem_mb=simulate.megabytes,
         runtime=simulate.minutes,
+    params:
+        label=simulate.label,
     message:
         "{params.label}"
     shell:

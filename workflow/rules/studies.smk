@@ -1,4 +1,4 @@
-"""Each study is a target, by its file's stem."""
+# Each study is a target, by its file's stem.
 
 for study in session.paths:
     for alias in session.aliases(study):
