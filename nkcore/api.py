@@ -10,12 +10,12 @@ import numpy as np
 from nkcore.errors import InputError
 from nkcore.intervals import Estimate
 from nkcore.landscapes.bank import Bank
-from nkcore.landscapes.build import build_landscape
 from nkcore.landscapes.landscape import Landscape
+from nkcore.landscapes.settings import LandscapeSettings
 from nkcore.settings import SettingError, unknown
 from nkcore.study.conditions import Condition, Subject
 from nkcore.study.engine import run_methods
-from nkcore.study.kinds import LANDSCAPES, METHODS, PROBLEMS, parse, settings_class
+from nkcore.study.kinds import METHODS, PROBLEMS, parse, settings_class
 from nkcore.study.schema import StudySettings
 
 MAX_TRACED = 10**8  # replicates times events; `simulate` holds traces in memory
@@ -49,11 +49,11 @@ def landscape(kind: str | None = None, *, seed: int = 0, replicate: int = 0, **s
     16
     """
     problem = parse(PROBLEMS, {"kind": kind or _implied_kind(settings)} | settings)
-    if not isinstance(problem, LANDSCAPES):
+    if not isinstance(problem, LandscapeSettings):
         raise SettingError("kind", f"must be nk or file; {kind} is not a landscape")
     if not isinstance(replicate, int | np.integer) or not 0 <= replicate < 2**62:
         raise SettingError("replicate", f"must be a whole number from 0, below 2^62; got {replicate!r}")
-    built = build_landscape(problem.resolved(Path()), Path())
+    built = problem.resolved(Path()).landscape(Path())
     next(Bank(_checked(seed, 1).seed, range(replicate, replicate + 1)).visit(built))
     return built
 

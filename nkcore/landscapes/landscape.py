@@ -3,13 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 
 from nkcore.compiled.lanes import padded
 from nkcore.errors import InputError
-from nkcore.landscapes.settings import FileSettings, NKSettings
 from nkcore.landscapes.statistics import Statistics
 from nkcore.landscapes.surface import ABSENT, UNKNOWN, Surface, Walkers, score_all, top_fitness
 
@@ -17,7 +16,7 @@ from nkcore.landscapes.surface import ABSENT, UNKNOWN, Surface, Walkers, score_a
 class Landscape(ABC):
     """Genotypes are text with one allele a site, or rows of allele numbers."""
 
-    settings: NKSettings | FileSettings
+    settings: Any  # its kind's `LandscapeSettings`
     surface: Surface
     alphabets: Sequence[Sequence[str]]  # the alleles of each site
     variable_sites: np.ndarray  # those with more than one allele; kernels see no others

@@ -1,5 +1,6 @@
 """A landscape of measured genotypes, with any number of alleles a site and gaps between them."""
 
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ from nkcore.compiled.lanes import (
 from nkcore.compiled.streams import Stream, below, scramble
 from nkcore.errors import InputError
 from nkcore.landscapes import surface as generic
-from nkcore.landscapes.files.reader import Measurements
+from nkcore.landscapes.files.reader import Measurements, read_measurements
 from nkcore.landscapes.landscape import Landscape
 from nkcore.landscapes.settings import FileSettings
 from nkcore.landscapes.statistics import Statistics, correlation, count_climbers, ratio, successor
@@ -213,7 +214,7 @@ def _survey(
 class MeasuredLandscape(Landscape):
     memo_size = 1
 
-    def __init__(self, settings: FileSettings, table: Measurements) -> None:
+    def __init__(self, settings: Any, table: Measurements) -> None:
         self.settings, self.table, self.alphabets, self.separator = (
             settings,
             table,
@@ -287,3 +288,8 @@ class MeasuredLandscape(Landscape):
     def distances(self, alleles: np.ndarray) -> np.ndarray:
         """The number of sites at which each measured genotype differs from this one."""
         return np.count_nonzero(self.alleles != alleles, axis=1)
+
+
+def read(settings: FileSettings, folder: Path) -> MeasuredLandscape:
+    table = read_measurements(folder / settings.path, settings.genotype_column, settings.fitness_column)
+    return MeasuredLandscape(settings, table)

@@ -2,11 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator
 
 from nkcore.settings import SettingError, Settings, automatic
+
+if TYPE_CHECKING:
+    from nkcore.landscapes.landscape import Landscape
 
 MAX_N = 4096
 MAX_TERMS = 2**21  # n times (k + 1)
@@ -19,10 +23,31 @@ _NORMALISE = "Whether fitness is rescaled to run from 0 to 1, or is raw."
 _EXPONENT = "The power to which fitness is raised."
 
 
-class NKSettings(Settings):
-    """A random NK landscape for each replicate."""
+class LandscapeSettings(Settings):
+    """Each kind also has the fields `kind`, `normalise` and `exponent`, and `n` unless a file decides it."""
 
     goal: ClassVar[str] = "maximize"
+    # A function of (settings, folder) that makes the `Landscape`. It goes by name, as it imports numba.
+    maker: ClassVar[str]
+
+    @property
+    def structure(self) -> object:
+        """What seeds the landscapes and the runs. Problems that differ in nothing else are paired."""
+        return self.__dict__["kind"]
+
+    def resolved(self, folder: Path) -> Self:
+        """A checked copy with every automatic setting filled in."""
+        return self
+
+    def landscape(self, folder: Path) -> "Landscape":
+        """For resolved settings. Call its `draw` before anything else."""
+        return resolve_name(self.maker)(self, folder)
+
+
+class NKSettings(LandscapeSettings):
+    """A random NK landscape for each replicate."""
+
+    maker = "nkcore.landscapes.nk.landscape:make"
 
     kind: Literal["nk"] = Field("nk", description="The problem.")
     n: int = automatic(0, "required", ge=1, le=MAX_N, description="The number of loci, sites or variables.")
@@ -64,7 +89,6 @@ class NKSettings(Settings):
 
     @property
     def structure(self) -> tuple[object, ...]:
-        """What seeds the landscape. Problems that differ in nothing else are paired."""
         return self.n, self.k, self.neighbourhood, self.interactions, self.p, self.q
 
     @property
@@ -83,7 +107,6 @@ class NKSettings(Settings):
         return max(1, round((self.change_amount or 0) * self.n))
 
     def resolved(self, folder: Path) -> Self:
-        """A checked copy with every automatic setting filled in, which needs no file."""
         given = self.model_fields_set
         shaped = self._with_matrix(folder) if self.interactions else self
         shaped._check_shape()
@@ -158,11 +181,10 @@ def _read_matrix(source: str, folder: Path) -> list[str]:
     return [row for _, row in numbered]
 
 
-class FileSettings(Settings):
+class FileSettings(LandscapeSettings):
     """A measured landscape, the same for every replicate."""
 
-    goal: ClassVar[str] = "maximize"
-    structure: ClassVar[str] = "file"  # editing the table keeps the random streams
+    maker = "nkcore.landscapes.measured:read"
 
     kind: Literal["file"] = Field("file", description="The problem.")
     path: str = Field(min_length=1, description="The file, relative to the study file.")
@@ -187,3 +209,6 @@ class FileSettings(Settings):
         if self.exponent != 1 and not self.normalise:
             raise SettingError("exponent", "needs normalise: true, as measured fitness may be negative")
         return self
+
+
+LANDSCAPES = (NKSettings, FileSettings)

@@ -12,7 +12,6 @@ import pyarrow.parquet as pq
 from nkcore.errors import InputError
 from nkcore.files import replacing
 from nkcore.landscapes.bank import Bank
-from nkcore.landscapes.build import build_landscape
 from nkcore.study.conditions import Shape, Subject, engine_digest, input_digests
 from nkcore.study.engine import run_methods
 from nkcore.study.jobs import BANK, FORMAT, Job, Piece, Store
@@ -26,8 +25,7 @@ def compute(store: Store, job: Job) -> None:
     for engine, planned in job.work["engines"].items():
         if engine_digest(engine) != planned:
             raise InputError("nkcore's source changed after this run was planned. Run the same command again")
-    folder, timings = store.folder(job.name), []
-    pieces: list[tuple[str, int, int]] = []
+    folder, pieces, timings = store.folder(job.name), list[tuple[Any, ...]](), []
     writers: dict[str, pq.ParquetWriter] = {}
     with ExitStack() as stack:
         for task in job.work["tasks"]:
@@ -64,7 +62,7 @@ def _do(
     bank = Bank(job.work["seed"], replicates, _extremes(store, task["banks"], replicates))
     _check_inputs(subject)
     if task["engine"] == BANK:
-        facts = row_table("landscapes", first, bank.survey(build_landscape(subject.settings, subject.folder)))
+        facts = row_table("landscapes", first, bank.survey(subject.settings.landscape(subject.folder)))
         _check_inputs(subject)
         yield {"landscapes": facts}, None
         return

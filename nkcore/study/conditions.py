@@ -11,9 +11,9 @@ from nkcore.digests import digest, file_digest, source_digest
 from nkcore.errors import InputError
 from nkcore.files import write_text
 from nkcore.hybrid.settings import HybridSettings
-from nkcore.landscapes.settings import FileSettings
+from nkcore.landscapes.settings import FileSettings, LandscapeSettings
 from nkcore.settings import SettingError
-from nkcore.study.kinds import LANDSCAPES, METHODS, PROBLEMS, as_row, parse
+from nkcore.study.kinds import METHODS, PROBLEMS, as_row, parse
 
 # The source that decides each engine's numbers. An edit to one engine reruns no other's results.
 _SHARED = (
@@ -56,7 +56,7 @@ class Subject:
     def read(cls, values: Mapping[str, Any], folder: Path, notes: Path | None = None) -> "Subject":
         """`notes` is a folder in which to remember the shapes of tables, which are slow to read."""
         settings = parse(PROBLEMS, values)
-        if isinstance(settings, LANDSCAPES):
+        if isinstance(settings, LandscapeSettings):
             settings = settings.resolved(folder)
         inputs = input_digests(settings, folder)
         if not isinstance(settings, FileSettings):
@@ -66,7 +66,7 @@ class Subject:
 
     @property
     def is_landscape(self) -> bool:
-        return isinstance(self.settings, LANDSCAPES)
+        return isinstance(self.settings, LandscapeSettings)
 
     @cached_property
     def key(self) -> str:

@@ -6,7 +6,7 @@ The constants are from a 3.2 GHz core, and are usually right within a factor of 
 import math
 from typing import Any, NamedTuple
 
-from nkcore.landscapes.settings import FileSettings, NKSettings
+from nkcore.landscapes.settings import NKSettings
 from nkcore.problems.objective_settings import ObjectiveSettings
 from nkcore.study.conditions import Condition, Subject
 
@@ -41,7 +41,7 @@ def _extremes_seconds(problem: Any) -> float:
 
 def bank_cost(subject: Subject) -> Cost:
     problem, shape = subject.settings, subject.shape
-    if isinstance(problem, FileSettings):
+    if not isinstance(problem, NKSettings):
         return Cost(3e-6 * shape.variants + 1e-8 * shape.variants * shape.moves, 1000, 1000)
     survey = 3e-10 * shape.n * 2**shape.n if problem.tabulated else 3e-4 + 2e-7 * shape.n * (problem.k + 10)
     return Cost(
@@ -53,20 +53,23 @@ def run_cost(condition: Condition) -> Cost:
     subject, method = condition.subject, condition.method
     problem, n = subject.settings, subject.shape.n
     if condition.engine == "optimizer":
-        own = 6e-5 + 2e-6 * n if method.kind == "lem" else 8e-6 + 1e-7 * n
+        own = 1.5e-4 + 5e-7 * n if method.kind == "lem" else 1e-5 + 3e-8 * n
+        solves_early = method.kind == "lem" and getattr(problem, "stop_when_solved", False)
+        evaluations = min(method.budget, 20 * n + 100) if solves_early else method.budget
         each = (
             UNKNOWN_SECONDS
             if isinstance(problem, ObjectiveSettings)
             else getattr(problem, "seconds_per_evaluation", 2e-6)
         )
-        return Cost(method.budget * (own + each), 8000 + 200 * n, 500 + 30 * n)
-    if isinstance(problem, FileSettings):
+        return Cost(evaluations * (own + each), 8000 + 200 * n, 500 + 30 * n)
+    if not isinstance(problem, NKSettings):
         probe, birth = 5e-9, 8e-9 + 1e-9 * n
     elif problem.tabulated:
-        probe, birth = 1.5e-9 * min(1, 2 / method.genes_examined) * 1.3 ** max(0, n - 15), 7e-9
+        look_ups = 1 if method.genes_examined in (1, n) else 2
+        probe, birth = 1.6e-9 * look_ups / method.genes_examined * 1.3 ** max(0, n - 15), 6e-9
     else:
         probe, birth = 2e-9 + 8e-10 * (problem.k + 1), 1e-8 + 6e-11 * n * (problem.k + 12)
-    busy = min(1, n / max(1, method.lifetime)) if method.genes_examined > 1 else 1
+    busy = min(1, (n / 2 + 1) / max(1, method.lifetime)) if method.genes_examined > 1 else 1
     learning = method.learning_events * method.genes_examined * probe * busy
     seconds = method.population_size * (learning + (method.events - method.learning_events + 1) * birth)
     epochs = method.events // (getattr(problem, "change_every", None) or 2**62)

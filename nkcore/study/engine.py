@@ -7,7 +7,6 @@ from typing import Any
 from nkcore.hybrid.settings import HybridSettings
 from nkcore.hybrid.simulation import run_hybrids
 from nkcore.landscapes.bank import Bank
-from nkcore.landscapes.build import build_landscape
 from nkcore.outcomes import Outcome
 from nkcore.study.conditions import Subject
 
@@ -16,7 +15,7 @@ def run_methods(
     subject: Subject, methods: Sequence[Any], bank: Bank, journals: Path | None = None
 ) -> list[Outcome]:
     """An outcome for each resolved method. They are all hybrids, or all optimisers."""
-    landscape = build_landscape(subject.settings, subject.folder) if subject.is_landscape else None
+    landscape = subject.settings.landscape(subject.folder) if subject.is_landscape else None
     if landscape and isinstance(methods[0], HybridSettings):
         return run_hybrids(landscape, methods, bank)
     from nkcore.study.optimizers import run_optimizers  # only the jobs that need it pay for the import

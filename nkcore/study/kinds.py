@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from nkcore.hybrid.settings import HybridSettings
-from nkcore.landscapes.settings import FileSettings, NKSettings
+from nkcore.landscapes.settings import LANDSCAPES
 from nkcore.lem.methods import METHODS as OPTIMIZERS
 from nkcore.problems.application_settings import (
     EvaporatorSettings,
@@ -26,7 +26,6 @@ def _by_kind(*classes: type[Settings]) -> Kinds:
     }
 
 
-LANDSCAPES = (NKSettings, FileSettings)
 PROBLEMS = _by_kind(
     *LANDSCAPES,
     FunctionSettings,

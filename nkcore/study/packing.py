@@ -21,7 +21,7 @@ class JobSize(NamedTuple):
 
     def seconds_for(self, total: float, rounds: int) -> float:
         """Enough jobs to fill every slot so many times, but none too short to be worth starting."""
-        least, most = (300, 3600) if self.cluster else (2, 60)
+        least, most = (300, 3600) if self.cluster else (4, 60)
         return self.seconds or max(least, min(most, total / (rounds * self.at_once)), total / _USUAL_JOBS)
 
 

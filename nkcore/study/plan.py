@@ -94,7 +94,7 @@ class Plan:
                 self.runs_left += len(gap) * (rule == SIMULATE)
                 self.bytes_left += 2 * len(gap) * need.cost.disk
         tasks = [Task(group, gap) for (_, _, gap), group in missing.items()]
-        for job in pack(tasks, self._seconds_a_job(tasks, 1 if rule == BANK else 3)):
+        for job in pack(tasks, self._seconds_a_job(tasks, 1 if rule == BANK else 2)):
             self._add(rule, job)
 
     def _seconds_a_job(self, tasks: list[Task], rounds: int) -> float:

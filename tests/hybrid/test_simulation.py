@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 import nkcore
 from nkcore.hybrid.simulation import run_hybrids
 from nkcore.landscapes.bank import Bank
-from nkcore.landscapes.build import build_landscape
 from nkcore.study.conditions import Condition, Subject
 from tests.reference import tables
 from tests.reference.worlds import all_genotypes
@@ -54,7 +53,7 @@ def subject(request, tmp_path_factory):
 def run(subject, methods, replicates=range(3), landscape=None):
     conditions = [Condition.read(subject, {"kind": "hybrid", "traces": True} | method) for method in methods]
     resolved = [condition.computed for condition in conditions]
-    return run_hybrids(landscape or build_landscape(subject.settings, Path()), resolved, Bank(5, replicates))
+    return run_hybrids(landscape or subject.settings.landscape(Path()), resolved, Bank(5, replicates))
 
 
 def assert_same(first, second, rows=slice(None)):
@@ -66,7 +65,7 @@ def assert_same(first, second, rows=slice(None)):
 @quick
 @given(st.lists(METHODS, min_size=2, max_size=4))
 def test_a_run_depends_on_nothing_but_its_settings_and_replicate(subject, methods):
-    landscape = build_landscape(subject.settings, Path())
+    landscape = subject.settings.landscape(Path())
     for method, together in zip(methods, run(subject, methods, landscape=landscape), strict=True):
         assert_same(together, run(subject, [method], range(1, 3), landscape)[0], slice(1, 3))
         [bare] = run(subject, [method | {"measures": False, "traces": False}], landscape=landscape)
@@ -77,7 +76,7 @@ def test_a_run_depends_on_nothing_but_its_settings_and_replicate(subject, method
 @quick
 @given(METHODS)
 def test_the_outcomes_follow_from_the_traces(subject, method):
-    landscape = build_landscape(subject.settings, Path())
+    landscape = subject.settings.landscape(Path())
     [outcome] = run(subject, [method], landscape=landscape)
     runs, best, mean = outcome.runs, outcome.traces["best"], outcome.traces["mean"]
     assert (runs["best_final"] == best[:, -1]).all() and (runs["mean_final"] == mean[:, -1]).all()
@@ -99,7 +98,7 @@ def test_the_outcomes_follow_from_the_traces(subject, method):
 def test_tables_of_neighbours_change_no_result(problem, method):
     subject, outcomes = Subject.read({"kind": "nk"} | problem, Path()), []
     for lookups in [(0, 0), (1e9, 0), (1e9, 1e9)]:
-        landscape = build_landscape(subject.settings, Path())
+        landscape = subject.settings.landscape(Path())
         landscape.expect(*lookups)
         landscape.expect = lambda *_: None
         outcomes += run(subject, [method], landscape=landscape)

@@ -1,6 +1,7 @@
 """NK landscapes (Kauffman and Levin 1987), with NKp (Barnett 1998) and NKq (Newman and Engelhardt 1998)."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 
@@ -159,3 +160,7 @@ class WideNK(NKLandscape):
         parts, ceiling = part_tables(self.terms), self.terms.levels.count - 1
         high, self._optimum = best(parts)
         return self.settings.n * ceiling - best(ceiling - parts)[0], high
+
+
+def make(settings: NKSettings, _: Path) -> NKLandscape:
+    return TabulatedNK(settings) if settings.tabulated else WideNK(settings)
