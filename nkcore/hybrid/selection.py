@@ -12,6 +12,7 @@ from nkcore.compiled.lanes import (
     gather,
     high_product,
     ints,
+    lane_numbers,
     largest,
     load,
     maximum,
@@ -24,9 +25,10 @@ from nkcore.compiled.lanes import (
 )
 from nkcore.compiled.streams import Stream, below, draw
 from nkcore.hybrid.state import COUNTS, MERIT_KEYS, ORDER, OTHER_ORDER, WHEEL, Condition, Population, Scratch
-from nkcore.landscapes.surface import ABSENT, Surface, before, fitness
+from nkcore.landscapes.surface import ABSENT, Surface, before, fitness, genome_of
 
 _COUNTED = 256  # where comparing all pairs costs as much as a radix sort
+_SIGN = -(2**31)
 _LATER = np.repeat(np.array([0, -1], np.int32), 32)
 
 
@@ -57,6 +59,21 @@ def _rank_by_counting(keys: np.ndarray, size: int, ranks: np.ndarray) -> None:
             c += ones(key > own[2] + load(_LATER, at + 16))
             d += ones(key > own[3] + load(_LATER, at + 24))
         store_four(ranks, first, _count_above(keys, first + 32, size, own, (a, b, c, d)))
+
+
+@inline
+def _rank_tagged(keys: np.ndarray, size: int, ranks: np.ndarray, tagged: np.ndarray) -> None:
+    """Counting, for under 64 of a table's keys. Their spare bits can hold their places, which ends ties."""
+    for first in range(0, 64 if size > 32 else 32, WIDTH):
+        own = ((load(keys, first) << 1) | (63 - first - lane_numbers())) ^ _SIGN
+        store(tagged, first, where(before(size, first), own, _SIGN))
+    none = ints(0), ints(0), ints(0), ints(0)
+    store_four(ranks, 0, _count_above(tagged, 0, size, load_four(tagged, 0), none))
+    if size > 56:
+        store_four(ranks, 32, _count_above(tagged, 0, size, load_four(tagged, 32), none))
+    elif size > 32:
+        a, b, c, _ = _count_above(tagged, 0, size, load_four(tagged, 32), none)  # the compiler drops the last
+        store_four(ranks, 32, (a, b, c, c))
 
 
 @inline
@@ -126,7 +143,9 @@ def rank(surface: Surface, condition: Condition, population: Population, scratch
         for first in range(0, size, WIDTH):
             place = (load(scratch.merits, first) - lowest) / (highest - lowest) * (2.0**31 - 1)
             store(keys, first, truncate(where(before(size, first), place, float(ABSENT))))
-    if size <= _COUNTED:
+    if size < 64 and genome_of(surface).spare_key_bits and not condition.learning_cost:
+        _rank_tagged(keys, size, scratch.ranks, scratch.work[MERIT_KEYS])
+    elif size <= _COUNTED:
         _rank_by_counting(keys, size, scratch.ranks)
     else:
         _rank_by_radix(keys, size, scratch.ranks, scratch.work)

@@ -32,7 +32,7 @@ from nkcore.landscapes import surface as generic
 from nkcore.landscapes.files.reader import Measurements, read_measurements
 from nkcore.landscapes.landscape import Landscape
 from nkcore.landscapes.settings import FileSettings
-from nkcore.landscapes.statistics import Statistics, correlation, count_climbers, ratio, successor
+from nkcore.landscapes.statistics import Statistics, correlation, ratio
 from nkcore.landscapes.surface import ABSENT, Genome, Scale, Walkers, allele, before
 
 
@@ -203,12 +203,15 @@ def _survey(
             rows = gather(surface.index.slots, change[0])
         else:
             rows = _search(surface.index, everyone, first, *change)
-        store(
-            successors,
-            first,
-            successor(own, where(real, best, ABSENT), rows, surface.scale.top, len(successors) - 2),
-        )
+        store(successors, first, where(real & (best > own), rows, lane_numbers() + first))
     return total(peaks), total(pairs), total(x), total(xx), total(xy)
+
+
+def _ends(successors: np.ndarray) -> np.ndarray:
+    """Where each climb ends. Every pass doubles the length of the steps."""
+    while (successors != successors[successors]).any():
+        successors = successors[successors]
+    return successors
 
 
 class MeasuredLandscape(Landscape):
@@ -230,7 +233,7 @@ class MeasuredLandscape(Landscape):
         self._raw, ranks = np.unique(table.fitness, return_inverse=True)
         keys = np.r_[ABSENT, ranks].astype(np.int32)
         self.surface = Measured(
-            Genome(len(sizes), self.words, self.shift, self.moves, True),
+            Genome(len(sizes), self.words, self.shift, self.moves, True, False),
             sizes,
             np.repeat(np.arange(len(sizes), dtype=np.int32), sizes - 1),
             np.concatenate([np.arange(1, size, dtype=np.int32) for size in sizes]),
@@ -264,7 +267,7 @@ class MeasuredLandscape(Landscape):
 
     def statistics(self) -> Statistics:
         rows, top, raw = len(self.alleles), self.surface.scale.top, self._unit_values()
-        everyone, successors = self.place(self.alleles)[0], np.zeros(padded(rows) + 2, np.int32)
+        everyone, successors = self.place(self.alleles)[0], np.zeros(padded(rows), np.int32)
         peaks, pairs, x, xx, xy = _survey(self.surface, everyone, np.r_[0, raw], successors)
         variance, optima = xx * pairs - x * x, np.flatnonzero(everyone.keys[:rows] == top)
         return Statistics(
@@ -272,7 +275,7 @@ class MeasuredLandscape(Landscape):
             optimum=self.table.genotype(optima[0]),
             optimum_fitness=self.optimum_fitness,
             local_optima=peaks,
-            climb_share=count_climbers(successors, rows, len(successors) - 2) / rows,
+            climb_share=float(np.mean(everyone.keys[_ends(successors)[:rows]] == top)),
             autocorrelation=ratio(xy * pairs - x * x, variance, variance),
             fitness_distance_correlation=self._distance_correlation(raw[everyone.keys[:rows]], optima),
         )

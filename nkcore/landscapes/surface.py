@@ -44,6 +44,7 @@ class Genome(NamedTuple):
     shift: int  # a site takes 2**shift bits
     moves: int  # ways to change one site
     gaps: bool  # whether some genotypes are unmeasured
+    spare_key_bits: bool  # whether keys are multiples of 32
 
 
 class Scale(NamedTuple):
@@ -65,7 +66,7 @@ class Walkers(NamedTuple):
 
 @polymorphic
 def genome_of(surface: Surface) -> Genome:
-    return Genome(surface.n, (surface.n + 31) >> 5, 0, surface.n, False)
+    return Genome(surface.n, (surface.n + 31) >> 5, 0, surface.n, False, False)
 
 
 @polymorphic

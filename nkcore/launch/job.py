@@ -1,5 +1,6 @@
 """`nkcore job`: do one planned job. This is what the workflow's rules call."""
 
+import gc
 import os
 import sys
 from dataclasses import replace
@@ -32,6 +33,7 @@ class _WithoutPandas:
 def do_job(receipt: Path, threads: int) -> None:
     """`receipt` is the job's output, results/<study>/store/<rule>/<digest>/done.json."""
     sys.meta_path.insert(0, _WithoutPandas())
+    gc.set_threshold(100_000)  # imports make many objects and little garbage
     for library in ("OMP", "OPENBLAS", "MKL", "RAYON"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     complete(Store(receipt.parents[3]), "/".join(receipt.parts[-3:-1]), threads)

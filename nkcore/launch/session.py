@@ -32,7 +32,7 @@ class WorkflowSettings(Settings):
     )
     job_seconds: float | None = automatic(
         None,
-        "2 to 60 seconds, and on a cluster 5 to 60 minutes",
+        "4 to 60 seconds, and on a cluster 5 to 60 minutes",
         gt=0,
         description="About how much CPU time a job takes.",
     )

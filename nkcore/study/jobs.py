@@ -143,7 +143,7 @@ class Store:
         """All that finished jobs of this rule hold."""
         receipts = ((name, self.receipt(name)) for name in self.names(rule))
         return [
-            Piece(key, start, stop, name, at)
+            Piece._make((*piece, name, at))
             for name, receipt in receipts
             if receipt
             for at, (key, start, stop) in enumerate(receipt["pieces"])

@@ -89,7 +89,7 @@ class TabulatedNK(NKLandscape):
     def __init__(self, settings: NKSettings) -> None:
         super().__init__(settings)
         self._keys, self._rows = aligned(max(table.SMALLEST, 1 << settings.n)), aligned(table.SCRATCH)
-        self._spare = aligned(len(self._keys) + WIDTH)
+        self._spare = aligned(len(self._keys))
         self._steepest = self._ladder = _NOTHING
 
     def expect(self, steepest: float, partial: float) -> None:
@@ -98,9 +98,8 @@ class TabulatedNK(NKLandscape):
         self._ladder = aligned(size * n) if partial > size / 2 and n <= 20 else _NOTHING
 
     def statistics(self) -> Statistics:
-        n, spare = self.settings.n, self._spare if self._steepest is _NOTHING else self._spare.copy()
-        neighbours.build_steepest(n, self._keys, spare)
-        found = table_statistics(n, self._keys, spare, self.surface.scale.top)
+        neighbours.build_steepest(self.settings.n, self._keys, self._spare)
+        found = table_statistics(self.settings.n, self._keys, self._spare, self.surface.scale.top)
         return found._replace(optimum_fitness=self.optimum_fitness)
 
     def _build(self, extremes: tuple[int, int] | None) -> None:

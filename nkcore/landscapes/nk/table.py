@@ -24,7 +24,7 @@ from nkcore.landscapes.nk.terms import Levels, Terms, contribution, levels_for
 from nkcore.landscapes.surface import Genome, Scale, Walkers, genome_of, probe, score, step
 
 KEY_UNIT = 32  # keys leave their low bits free for a locus: see `neighbours`
-SMALLEST = 32
+SMALLEST = 256  # a bit for each genotype fills a set of lanes
 ROW = 512  # genotypes that are built together, within the fastest cache
 SCRATCH = 2 * ROW + 32
 _SMOOTH = levels_for(1, 0, None)
@@ -44,7 +44,7 @@ class Table(NamedTuple):
 
 @genome_of.register(Table)
 def _genome(surface: Table) -> Genome:
-    return Genome(surface.n, 1, 0, surface.n, False)
+    return Genome(surface.n, 1, 0, surface.n, False, True)
 
 
 @score.register(Table)
