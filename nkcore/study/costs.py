@@ -42,7 +42,7 @@ def _extremes_seconds(problem: Any) -> float:
 def bank_cost(subject: Subject) -> Cost:
     problem, shape = subject.settings, subject.shape
     if not isinstance(problem, NKSettings):
-        return Cost(3e-6 * shape.variants + 1e-8 * shape.variants * shape.moves, 1000, 1000)
+        return Cost(1e-3 + 3e-6 * shape.variants + 1e-8 * shape.variants * shape.moves, 1000, 1000)
     survey = 3e-10 * shape.n * 2**shape.n if problem.tabulated else 3e-4 + 2e-7 * shape.n * (problem.k + 10)
     return Cost(
         landscape_seconds(subject) + survey + _extremes_seconds(problem), 1500 + 2 * shape.n, 45 + shape.n / 4
