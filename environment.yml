@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python=3.12
   - altair>=6,<7
+  - cloudpickle
   - filelock
   - jinja2
   - numba=0.68
@@ -15,6 +16,8 @@ dependencies:
   - python-duckdb>=1.5,<2
   - ruamel.yaml
   - sqlalchemy=2.0
+  - threadpoolctl
+  - tqdm
   - vl-convert-python>=1.9,<2
   - pip
   - pip:
