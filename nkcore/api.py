@@ -12,11 +12,12 @@ from nkcore.intervals import Estimate
 from nkcore.landscapes.bank import Bank
 from nkcore.landscapes.landscape import Landscape
 from nkcore.landscapes.settings import LandscapeSettings
-from nkcore.settings import SettingError, unknown
+from nkcore.settings import SettingError, normal, unknown
 from nkcore.study.conditions import Condition, Subject
 from nkcore.study.engine import run_methods
 from nkcore.study.kinds import METHODS, PROBLEMS, parse, settings_class
 from nkcore.study.schema import StudySettings
+from nkcore.study.selecting import check_comparable
 
 MAX_TRACED = 10**8  # replicates times events; `simulate` holds traces in memory
 
@@ -71,6 +72,10 @@ def simulate(
     >>> simulate(n=10, k=0, schedule="100:0", replicates=3).peak_best
     1.0
     """
+    if isinstance(problem, Landscape):
+        raise SettingError(
+            "problem", "is given by its settings, such as n=15, k=6: each replicate draws its own"
+        )
     study = _checked(seed, replicates)
     of_problem = (
         {"kind": problem or _implied_kind(settings)} if not isinstance(problem, Mapping) else dict(problem)
@@ -78,7 +83,7 @@ def simulate(
     of_method = {"kind": method} if not isinstance(method, Mapping) else dict(method)
     problem_keys = settings_class(PROBLEMS, of_problem.get("kind")).model_fields
     method_keys = settings_class(METHODS, of_method.get("kind")).model_fields
-    for key, value in settings.items():
+    for key, value in ((normal(key), value) for key, value in settings.items()):
         if key not in problem_keys and key not in method_keys:
             raise SettingError(key, unknown("setting", key, problem_keys | method_keys))
         (of_problem if key in problem_keys else of_method)[key] = value
@@ -103,6 +108,9 @@ def simulate(
 
 def compare(first: Simulation, second: Simulation, outcome: str = "best_adult") -> Estimate:
     """The first's outcome less the second's, paired by replicate, with a 95% interval."""
+    if not isinstance(first, Simulation) or not isinstance(second, Simulation):
+        raise InputError("compare takes two results of nkcore.simulate")
+    check_comparable(first.settings, second.settings)
     shared = [
         name for name in first.runs if name in second.runs and name not in ("replicate", "best_solution")
     ]

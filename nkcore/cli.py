@@ -86,9 +86,8 @@ def _prune(options: argparse.Namespace) -> None:
 
 def _check_todd2020(options: argparse.Namespace) -> None:
     from nkcore.figures.todd_tables import compare_with_authors
-    from nkcore.launch.locations import results_folder
 
-    sys.exit(0 if compare_with_authors(results_folder(options.results), options.tables) else 1)
+    sys.exit(0 if compare_with_authors(options.results, options.tables) else 1)
 
 
 def _job(options: argparse.Namespace) -> None:

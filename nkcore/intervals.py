@@ -41,4 +41,6 @@ class Estimate(NamedTuple):
         return cls.from_moments(mean, statistics.stdev(known) if len(known) > 1 else None, len(known))
 
     def __str__(self) -> str:
+        if self.pairs < 2:
+            return f"{self.mean:+.4g} (an interval needs at least 2 pairs)"
         return f"{self.mean:+.4g} (95% interval {self.low:+.4g} to {self.high:+.4g}, {self.pairs:,} pairs)"

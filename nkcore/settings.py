@@ -8,7 +8,7 @@ import contextlib
 import difflib
 import re
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
     BaseModel,
@@ -59,6 +59,12 @@ def resolve_rate(key: str, rate: float | str, n: int) -> float:
     return number
 
 
+def normal(key: object) -> str:
+    """A key as it is declared, however it was typed."""
+    text = str(key).strip().lower().replace("-", "_").replace(" ", "_")
+    return {"color": "colour", "neighborhood": "neighbourhood", "normalize": "normalise"}.get(text, text)
+
+
 def unknown(what: str, name: object, allowed: Iterable[str]) -> str:
     """The message for a misspelt name."""
     names = list(allowed)
@@ -71,11 +77,13 @@ class Settings(BaseModel):
     """Build instances with `parse`. Checks across fields raise `SettingError`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    # For a key that acts only with another: that other, and its value (None stands for any).
+    acts_with: ClassVar[dict[str, tuple[str, str | None]]] = {}
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
         try:
-            return cls.model_validate(dict(values))
+            return cls.model_validate({normal(key): value for key, value in values.items()})
         except ValidationError as error:
             # A misspelt key explains the missing one, so it goes first.
             first = min(error.errors(), key=lambda details: details["type"] != "extra_forbidden")
@@ -101,7 +109,23 @@ class Settings(BaseModel):
         if details["type"] == "missing":
             return SettingError(key, f"is required. {cls.model_fields[key].description}")
         wanted = details["msg"].replace("Input should", "must")
-        return SettingError(key, str(cause) if cause else f"{wanted}; got {details['input']!r:.80}")
+        return SettingError(
+            key,
+            str(cause)
+            if cause
+            else f"{wanted}; got {details['input']!r:.80}{cls._hint(key, details['input'])}",
+        )
+
+    @classmethod
+    def _hint(cls, key: str, value: object) -> str:
+        if re.fullmatch(r"\d+ *(-|to) *\d+", str(value)):
+            return ". A study file writes a range as 0..7"
+        can_be_off = key in cls.model_fields and cls.model_fields[key].default is None
+        return (
+            ". To switch it off, write null"
+            if can_be_off and str(value).lower() in ("0", "none", "off")
+            else ""
+        )
 
 
 def automatic(placeholder: Any, default: str, **field: Any) -> Any:

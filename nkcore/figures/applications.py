@@ -8,8 +8,8 @@ from nkcore.figures.labels import label_of
 from nkcore.figures.sections import Figure, Findings, Table
 from nkcore.figures.style import styled
 from nkcore.store.results import Database
-from nkcore.study.figure_plans import distinguishing
 from nkcore.study.kinds import PROBLEMS, as_row, parse
+from nkcore.study.selecting import distinguishing
 
 _CHARTS = {
     "evaporator": "circuits:circuits_chart",

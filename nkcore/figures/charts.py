@@ -1,6 +1,7 @@
 """Points in, Altair charts out: curves, profiles and heat maps."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -64,7 +65,9 @@ class Drawing:
 
     def _tooltip(self) -> list[alt.Tooltip]:
         tips = [
-            alt.Tooltip(f"{role}:N", title=self._title(role)) for role, keys in self.roles.items() if keys
+            alt.Tooltip(f"{role}:N", title="Panel" if role == "panel" else self._title(role))
+            for role, keys in self.roles.items()
+            if keys
         ]
         if self.figure["kind"] == "curve":
             tips.append(alt.Tooltip("x:Q", title=title_of(self.figure["x"], self.rows)))
@@ -89,7 +92,12 @@ class Drawing:
         scale = alt.Scale(
             type="log" if self.figure["log_x"] else "linear", nice=False, zero=False, padding=padding
         )
-        return alt.X("x:Q", title=title_of(self.figure["x"], self.rows), scale=scale, axis=alt.Axis(**axis))
+        return alt.X(
+            "x:Q",
+            title=title_of(self.figure["x"], self.rows),
+            scale=scale,
+            axis=alt.Axis(labelOverlap="greedy", labelSeparation=6, **axis),
+        )
 
     def _named_x(self) -> alt.X:
         labels = self.labels["place"]
@@ -100,29 +108,31 @@ class Drawing:
     def curve(self) -> list[alt.Chart]:
         base = alt.Chart().encode(
             x=self._numeric_x(
-                0, tickCount=5 if self.size[0] > 400 else 3, format="~s" if self.figure["log_x"] else ","
+                0,
+                tickCount=5 if self.size[0] > 400 else 3,
+                format="~s" if self.figure["log_x"] else ",d",
+                tickMinStep=1,
             ),
             **self.legend.colour(),
         )
+        dots = base.properties(description=_HOVER).mark_point(opacity=0, size=60, filled=True, aria=False)
+        if 1 in Counter(point["condition"] for point in self.points).values():  # one point makes no line
+            dots = base.mark_point(opacity=1, size=16, filled=True)
         return [
             base.mark_area(opacity=0.2, aria=False).encode(y=self._y("low"), y2="high:Q"),
             base.mark_line(strokeWidth=1.6).encode(y=self._y("value"), **self.legend.dashes()),
-            base.properties(description=_HOVER)
-            .mark_point(opacity=0, size=60, filled=True, aria=False)
-            .encode(y=self._y("value"), tooltip=self._tooltip()),
+            dots.encode(y=self._y("value"), tooltip=self._tooltip()),
         ]
 
     def profile(self) -> list[alt.Chart]:
         column, place = self.figure["x"], dict[str, Any]()
-        numeric = all_numbers(self.rows, column) and not (
-            self.figure["log_x"] and min(row[column] for row in self.rows) <= 0
-        )
+        numeric = all_numbers(self.rows, column)
         if numeric:
             ticks = sorted({row[column] for row in self.rows})
             place["x"] = self._numeric_x(
                 12,
                 grid=False,
-                format="," if type(ticks[0]) is int else ".3~g",
+                format=",d" if type(ticks[0]) is int else ".3~g",
                 **({"values": ticks} if len(ticks) <= 20 else {}),
             )
         else:
@@ -134,16 +144,11 @@ class Drawing:
             )
         base = alt.Chart().encode(**place, **self.legend.colour())
         dots = base.mark_point(filled=True, opacity=1, size=self.legend.dot_size)
+        level = (
+            alt.Chart().mark_rule(color="#666666", aria=False).encode(y=alt.datum(self.figure.get("mark", 0)))
+        )
         return [
-            *(
-                [
-                    alt.Chart()
-                    .mark_rule(color="#666666", aria=False)
-                    .encode(y=alt.datum(self.figure.get("mark", 0)))
-                ]
-                if self.figure["versus"]
-                else []
-            ),
+            *([level] if self.figure["versus"] else []),
             *([base.mark_line(strokeWidth=1.5).encode(y=self._y("value"))] if joined else []),
             base.mark_rule(strokeWidth=1.3, aria=False).encode(y=self._y("low"), y2="high:Q"),
             dots.encode(y=self._y("value"), tooltip=self._tooltip(), **self.legend.shapes()),
@@ -171,16 +176,11 @@ class Drawing:
         across = len(panels) if len(panels) <= 3 else 2 if len(panels) == 4 else self._columns()
         if len(panels) > 1:
             chart = chart.facet(alt.Facet("panel:N", title=None, sort=panels), columns=across)
-            comparable = (
-                len(
-                    {
-                        (row["problem"], row["path"], row["normalise"], row["moves"] is None and row["n"])
-                        for row in self.rows
-                    }
-                )
-                == 1
-            )
-            own_y = not comparable and self.figure["kind"] != "heatmap" and not self.figure["versus"]
+            units = {
+                (row["problem"], row["path"], row["normalise"], row["moves"] is None and row["n"])
+                for row in self.rows
+            }
+            own_y = len(units) > 1 and self.figure["kind"] != "heatmap" and not self.figure["versus"]
             chart = chart.resolve_scale(
                 x="independent" if self.figure["kind"] == "curve" else "shared",
                 y="independent" if own_y else "shared",
@@ -188,7 +188,8 @@ class Drawing:
             chart = chart.resolve_axis(x="independent")
         room = (self.size[0] + 60) * across // 6
         title = alt.Title(
-            textwrap.wrap(self.figure["title"], room * 4 // 5) or "", subtitle=textwrap.wrap(self.note, room)
+            textwrap.wrap(self.figure["title"] or self.value_title, room * 4 // 5),
+            subtitle=textwrap.wrap(self.note, room),
         )
         return styled(chart.properties(title=title, datasets={"points": self.points}))
 

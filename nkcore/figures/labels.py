@@ -79,7 +79,8 @@ def label_of(row: Mapping[str, Any], columns: Sequence[str], named: bool = True)
             bare = column in _SELF_EXPLAINING or (not named and len(columns) == 1)
             value = str(row[column]).capitalize() if column == "inheritance" else setting_text(row[column])
             parts.append(("" if bare else f"{_name_of(column, row)} = ") + value)
-    return ", ".join(parts) or ("" if named else "none")
+    unset = (f"no {_name_of(column, row)}" for column in columns if row[column] is None)
+    return ", ".join(parts) or (", ".join(unset) if named else "none")
 
 
 def all_numbers(rows: Sequence[Mapping[str, Any]], column: str) -> bool:

@@ -11,8 +11,9 @@ from nkcore.figures.points import point
 from nkcore.figures.sections import Claim, Figure, Findings, Table
 from nkcore.intervals import Estimate
 from nkcore.store.results import Database
-from nkcore.study.figure_plans import FigureSettings, distinguishing
+from nkcore.study.figure_plans import FigureSettings
 from nkcore.study.kinds import setting_columns
+from nkcore.study.selecting import distinguishing
 
 CLAIMED = 100
 FAITHFUL = ("unilem", "duolem")
@@ -213,6 +214,8 @@ def findings(database: Database) -> Findings:
         "The speed-up is the GA's evaluations to the target over LEM's, as a geometric mean over "
         "paired runs. A run that misses the "
         'target counts as its budget. We read the paper\'s "frequently" as a quarter of the cases. '
+        "These functions are close to bowls or to sums of one-variable terms, which suits lem's fitted "
+        "model; its no-rules control shows what the rules add. "
         "The GA is a strong one, which the paper's may not have been."
     )
     for shifted in (True, False):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from nkcore.figures.labels import label_of, setting_text
 from nkcore.figures.sections import Table
 from nkcore.store.results import Database
-from nkcore.study.figure_plans import distinguishing
 from nkcore.study.kinds import all_setting_columns, setting_columns
+from nkcore.study.selecting import distinguishing
 
 MAX_ROWS = 1000
 _OUTCOMES = (
@@ -22,15 +22,18 @@ _OUTCOMES = (
 )
 _FACTS = ("optimum_fitness", "local_optima", "climb_share", "autocorrelation", "fitness_distance_correlation")
 
-_BEST_RULES = """
+_BEST_RUNS = """
 WITH best AS (
     SELECT condition,
         arg_min(replicate, (if(goal = 'maximize', -best_ever, best_ever), replicate)) AS replicate
     FROM runs WHERE method != 'hybrid' AND best_ever IS NOT NULL GROUP BY condition
 )
-SELECT condition, replicate, rule FROM rules JOIN best USING (condition, replicate)
-WHERE position <= 3 ORDER BY condition, position
 """
+_BEST_RULES = f"""{_BEST_RUNS} SELECT condition, replicate, rule
+FROM rules JOIN best USING (condition, replicate) WHERE position <= 3 ORDER BY condition, position"""
+_BEST_DESIGNS = f"""{_BEST_RUNS} SELECT condition, replicate, best_ever, best_solution
+FROM runs JOIN best USING (condition, replicate)
+WHERE shifted IS NULL AND problem != 'nk' ORDER BY condition"""
 
 
 def _filled(title: str, headings: list[str], rows: list[list[object]], note: str) -> Table:
@@ -73,6 +76,15 @@ def standard_tables(database: Database) -> Iterator[Table]:
         ]
         note = "Means, from the view landscapes. Where normalise is false, fitness is raw."
         yield _filled("Landscapes", [*shown, "landscapes", *_FACTS, "sampled"], lines, note)
+
+    if designs := database.rows(_BEST_DESIGNS):
+        lines = [[label_of(rows[one["condition"] - 1], varied), *list(one.values())[1:]] for one in designs]
+        yield _filled(
+            "Best designs",
+            ["condition", "replicate", "value", "design"],
+            lines,
+            "From best_solution, in the view runs.",
+        )
 
     if rules := database.rows(_BEST_RULES):
         lines = [

@@ -27,7 +27,7 @@ def _report(name: str, differences: np.ndarray) -> tuple[float, float]:
     return rms, worst
 
 
-def compare_with_authors(results: Path, folder: Path) -> bool:
+def compare_with_authors(results: Path | str, folder: Path) -> bool:
     """Print the differences, and return whether they are within the limits."""
     tables, curves = {}, {}
     with Database(results) as database:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator
 
@@ -15,6 +15,12 @@ MAX_GENES = 2**26  # population_size times n
 
 class HybridSettings(Settings):
     """Lifetime learning and evolution, as in Todd et al."""
+
+    acts_with: ClassVar = {
+        "tournament_size": ("selection", "tournament"),
+        "truncation_share": ("selection", "truncation"),
+        "lamarckian_probability": ("inheritance", "lamarckian"),
+    }
 
     kind: Literal["hybrid"] = Field("hybrid", description="The method.")
     schedule: str = Field(

@@ -61,7 +61,7 @@ class Landscape(ABC):
     def fitness(self, genotypes: Iterable[str]) -> np.ndarray: ...
     def fitness(self, genotypes: str | Iterable[str]) -> float | np.ndarray:
         """The fitness of a genotype such as "0110", or of each of many. NaN if it is unmeasured."""
-        if isinstance(genotypes, str):
+        if isinstance(genotypes, str) or not isinstance(genotypes, Iterable):
             return float(self.fitness([genotypes])[0])
         rows = np.array([self._parse(genotype) for genotype in genotypes]).reshape(-1, len(self.alphabets))
         return self.evaluate(rows[:, self.variable_sites])

@@ -48,6 +48,7 @@ class NKSettings(LandscapeSettings):
     """A random NK landscape for each replicate."""
 
     maker = "nkcore.landscapes.nk.landscape:make"
+    acts_with: ClassVar = {"change_amount": ("change_every", None)}
 
     kind: Literal["nk"] = Field("nk", description="The problem.")
     n: int = automatic(0, "required", ge=1, le=MAX_N, description="The number of loci, sites or variables.")
@@ -170,6 +171,8 @@ def _read_matrix(source: str, folder: Path) -> list[str]:
     numbered = [(number, row) for number, row in enumerate(cells, 1) if row]
     while numbered and not inline and not re.match(r"[-\d]", numbered[0][1]):
         del numbered[0]  # a title or a header
+    if inline and "/" not in source and source != "1":
+        raise SettingError("interactions", "must have all its rows in one value, such as 110/011/101")
     if not 1 <= len(numbered) <= MAX_N:
         raise SettingError(
             "interactions", f"must have from 1 to {MAX_N} rows of 0 and 1; {source!r:.80} has {len(numbered)}"

@@ -6,7 +6,7 @@ from nkcore.digests import PACKAGE
 from nkcore.errors import InputError
 
 ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
-RESULTS, PROFILES = Path("results"), Path("profiles")
+PROFILES = Path("profiles")
 STUDIES_VARIABLE = "NKCORE_STUDIES"  # a JSON list, which carries any path to the Snakefile unharmed
 
 
@@ -23,11 +23,3 @@ def find_study(name: str) -> Path:
                 raise InputError(f"{path}: a study's name must not start with a dot")
             return path.absolute()
     raise InputError(f"{name}: there is no such study file. These come with nkcore: {', '.join(bundled)}")
-
-
-def results_folder(study: str) -> Path:
-    """From a study's name, its file, its results folder or its database."""
-    path = Path(study)
-    if path.suffix == ".duckdb" or (path / "results.duckdb").is_file():
-        return path
-    return RESULTS / (path.stem if path.suffix in (".yaml", ".yml") else path.name)

@@ -3,6 +3,10 @@
 from nkcore.study.plan import Plan
 
 
+def _so_many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def _duration(seconds: float) -> str:
     if seconds < 300:
         return f"{seconds:,.0f} seconds"
@@ -12,12 +16,14 @@ def _duration(seconds: float) -> str:
 def outlook(plan: Plan) -> str:
     study = plan.study
     conditions, replicates = len(study.conditions), study.settings.replicates
-    size = f"{conditions:,} conditions x {replicates:,} replicates = {conditions * replicates:,} runs"
+    size = f"{_so_many(conditions, 'condition')} x {_so_many(replicates, 'replicate')}"
+    size += f" = {_so_many(conditions * replicates, 'run')}"
     if not plan.pending:
         return f"{study.name}: {size}. Up to date."
     time = _duration(sum(job.seconds for job in plan.pending.values()))
     guess = " (if your objective takes a second)" * any("space" in one.row for one in study.conditions)
     return (
-        f"{study.name}: {size}. To compute: {plan.runs_left:,} distinct runs, in {len(plan.pending):,} jobs; "
+        f"{study.name}: {size}. To compute: {_so_many(plan.runs_left, 'distinct run')}, "
+        f"in {_so_many(len(plan.pending), 'job')}; "
         f"about {time} of CPU time{guess} and {3 + plan.bytes_left / 1e6:,.0f} MB of disk."
     )

@@ -7,8 +7,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from nkcore.errors import InputError
-from nkcore.launch.locations import RESULTS, find_study
-from nkcore.study.jobs import RULES, Store
+from nkcore.launch.locations import find_study
+from nkcore.study.jobs import RESULTS, RULES, Store
 from nkcore.study.plan import Plan
 from nkcore.study.schema import read_study
 

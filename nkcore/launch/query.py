@@ -6,12 +6,11 @@ import sys
 import duckdb
 
 from nkcore.errors import InputError
-from nkcore.launch.locations import results_folder
 from nkcore.store.results import Database
 
 
 def print_query(study: str, query: str, as_csv: bool) -> None:
-    with Database(results_folder(study)) as database:
+    with Database(study) as database:
         try:
             answer = database.sql(query)
             if answer is not None and as_csv:

@@ -27,6 +27,8 @@ def _checked(flags: Sequence[str]) -> Iterator[str]:
         elif word.endswith((".yaml", ".yml")) and "=" not in word and "file" not in before:
             # Snakemake would take it for a target that is already made.
             raise InputError(f"{word}: name studies before any flag, as in nkcore run study.yaml -n")
+        elif word.startswith("--replicates"):
+            raise InputError(f"{word}: write this as --config replicates=10")
         else:
             yield word
 

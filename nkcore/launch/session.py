@@ -13,11 +13,11 @@ from filelock import FileLock, Timeout
 from pydantic import Field, field_validator
 
 from nkcore.errors import InputError
-from nkcore.launch.locations import RESULTS, STUDIES_VARIABLE, bundled_studies, find_study
+from nkcore.launch.locations import STUDIES_VARIABLE, bundled_studies, find_study
 from nkcore.launch.outlook import outlook
 from nkcore.launch.rules import handle_of, receipt_path
 from nkcore.settings import SettingError, Settings, automatic
-from nkcore.study.jobs import RULES, Job, Store
+from nkcore.study.jobs import RESULTS, RULES, Job, Store
 from nkcore.study.packing import JobSize
 from nkcore.study.plan import Plan
 from nkcore.study.schema import MAX_REPLICATES, read_study

@@ -1,6 +1,7 @@
 """The study-file forms of a user's own objective: a Python function, or an external command."""
 
 import os
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -105,7 +106,11 @@ class PythonSettings(ObjectiveSettings):
     function: str = Field("objective", min_length=1, description="The name of the function in that file.")
 
     def _programs(self, folder: Path) -> list[Path]:
-        return [_existing("path", folder / self.path)]
+        path = _existing("path", folder / self.path)
+        # Only running the file can tell what it defines, but a name that it never mentions is a slip.
+        if not re.search(rb"\b%s\b|import \*" % re.escape(self.function.encode()), path.read_bytes()):
+            raise SettingError("function", f"{path} has nothing named {self.function!r:.80}")
+        return [path]
 
 
 class CommandSettings(ObjectiveSettings):

@@ -12,7 +12,9 @@ import duckdb
 from nkcore.errors import InputError
 from nkcore.intervals import Estimate
 from nkcore.settings import SettingError, unknown
-from nkcore.study.figure_plans import RUN_OUTCOMES, distinguishing, select
+from nkcore.study.figure_plans import RUN_OUTCOMES
+from nkcore.study.jobs import RESULTS
+from nkcore.study.selecting import check_comparable, distinguishing, select
 
 DATABASE_FILE = "results.duckdb"
 
@@ -27,13 +29,22 @@ def copy_database(source: Path, target: Path) -> None:
         shutil.copyfile(log_of(source), log_of(target))
 
 
+def _database_of(study: Path) -> Path:
+    """From a study's name, its file, its results folder or the database itself."""
+    name = study.stem if study.suffix in (".yaml", ".yml") else study.name
+    for path in (study, study / DATABASE_FILE, RESULTS / name / DATABASE_FILE):
+        if path.suffix == ".duckdb" and path.is_file():
+            return path
+    raise InputError(
+        f"{study}: has no database, such as {RESULTS / name / DATABASE_FILE}. Run the study first"
+    )
+
+
 class Database:
     """A read-only connection. While something else has the file open for writing, it reads a copy."""
 
     def __init__(self, path: Path | str, threads: int | None = None) -> None:
-        path = Path(path) / DATABASE_FILE if Path(path).is_dir() else Path(path)
-        if not path.is_file():
-            raise InputError(f"{path}: there is no such database. Run the study first")
+        path = _database_of(Path(path))
         self.connection = duckdb.connect(
             config={"threads": threads, "memory_limit": "1GB"} if threads else {}
         )
@@ -82,11 +93,25 @@ class Database:
         return found[0]["condition"]
 
     def compare(
-        self, first: Mapping[str, Any], second: Mapping[str, Any], outcome: str = "best_adult", **shared: Any
+        self,
+        first: Mapping[str, Any] | int,
+        second: Mapping[str, Any] | int,
+        outcome: str = "best_adult",
+        **shared: Any,
     ) -> Estimate:
-        """The first condition less the second, paired by replicate. Both have the `shared` settings."""
-        weights = [(self.condition(shared | dict(first)), 1), (self.condition(shared | dict(second)), -1)]
-        return self.contrasts([weights], outcome)[0]
+        """The first condition less the second, paired by replicate.
+
+        Each is a condition's number, or its settings beyond the `shared` ones.
+        """
+        a, b = (
+            self.condition(shared | dict(one)) if isinstance(one, Mapping) else one for one in (first, second)
+        )
+        if not all(one in range(1, len(self.conditions) + 1) for one in (a, b)):
+            raise InputError(
+                f"compare takes settings, or conditions' numbers from 1 to {len(self.conditions)}"
+            )
+        check_comparable(self.conditions[a - 1], self.conditions[b - 1])
+        return self.contrasts([[(a, 1), (b, -1)]], outcome)[0]
 
     def contrasts(self, contrasts: Sequence[Sequence[tuple[int, float]]], outcome: str) -> list[Estimate]:
         """For each list of (condition, weight), the weighted sum of an outcome within each replicate."""

@@ -9,7 +9,7 @@ from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from nkcore.errors import InputError
-from nkcore.settings import SettingError
+from nkcore.settings import SettingError, normal
 
 MAX_BYTES = 256 * 1024
 MAX_VALUES = 200_000  # with aliases expanded
@@ -91,12 +91,6 @@ class Document:
             raise InputError(
                 f"{self.path}, line {self._lines.get(known, 1)}: {keys}: {error.cause}"
             ) from None
-
-
-def normal(key: object) -> str:
-    """A key as it is declared, however it was typed."""
-    text = str(key).strip().lower().replace("-", "_").replace(" ", "_")
-    return {"color": "colour", "neighborhood": "neighbourhood", "normalize": "normalise"}.get(text, text)
 
 
 def mapping(key: str, value: Any, example: str) -> dict[str, Any]:

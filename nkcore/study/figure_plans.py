@@ -7,11 +7,9 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field, field_validator
 
 from nkcore.outcomes import MEASURES, SERIES
-from nkcore.settings import SettingError, Settings, Text, automatic, unknown
-from nkcore.study.document import mapping
+from nkcore.settings import SettingError, Settings, Text, automatic
 from nkcore.study.kinds import all_setting_columns, setting_columns
-
-Row = Mapping[str, Any]
+from nkcore.study.selecting import Row, check_column, count_distinct, distinguishing, select
 
 MAX_PANELS = 64
 MAX_COLOURS = 64
@@ -25,9 +23,9 @@ RUN_OUTCOMES = (
     "evaluations",
     "found_optimum",
     "evaluations_to_target",
+    "reached_target",
 )
-SUMMARY_Y = ("peak_best", *RUN_OUTCOMES, "reached_target", "median_evaluations_to_target")
-_WORDS = ("problem", "method", "schedule", "n", "k")
+SUMMARY_Y = ("peak_best", *RUN_OUTCOMES, "median_evaluations_to_target")
 
 
 class FigureSettings(Settings):
@@ -78,57 +76,6 @@ class FigurePlan(NamedTuple):
     baselines: list[int]  # for each position, if the figure has `versus`
 
 
-def _matches(row: Row, key: str, wanted: Any) -> bool:
-    if isinstance(wanted, list):
-        return any(_matches(row, key, one) for one in wanted)
-    value = row.get(key)
-    if not isinstance(wanted, str) or value is None:
-        return bool(value == wanted)
-    if key == "genes_examined":
-        return bool(value == {"stochastic": 1, "steepest": row["moves"]}.get(wanted.lower()))
-    if rate := key == "mutation_rate" and re.fullmatch(r"(\d+\.?\d*|\.\d+) */ *n", wanted.lower()):
-        return bool(value == float(rate[1]) / row["n"])
-    return str(value).lower() == wanted.lower()
-
-
-def select(rows: Sequence[Row], wanted: Mapping[str, Any], key: str = "where") -> list[int]:
-    """The positions of the conditions that have these settings. There must be some."""
-    positions = list(range(len(rows)))
-    for name, value in mapping(key, dict(wanted), "{k: 6}").items():
-        _check(key, name, all_setting_columns())
-        found = [at for at in positions if _matches(rows[at], name, value)]
-        if not found:
-            have = ", ".join(map(str, list(dict.fromkeys(rows[at].get(name) for at in positions))[:20]))
-            raise SettingError(key, f"no condition left has {name} = {value}; they have {have}")
-        positions = found
-    return positions
-
-
-def distinguishing(rows: Sequence[Row], named: Iterable[str] = ()) -> list[str]:
-    """The settings that it takes, beyond those named, to tell these conditions apart."""
-    groups, extra = [tuple(row.get(key) for key in named) for row in rows], []
-    present = {key for row in rows for key in row}
-    for key in [*_WORDS, *all_setting_columns()]:
-        finer = (
-            [(*group, row.get(key)) for group, row in zip(groups, rows, strict=True)]
-            if key in present
-            else groups
-        )
-        if len(set(finer)) > len(set(groups)):
-            groups = finer
-            extra.append(key)
-    return extra
-
-
-def _check(key: str, column: str, allowed: Iterable[str]) -> None:
-    if column not in allowed:
-        raise SettingError(key, f"{column!r:.80} is an " + unknown("column here", column, allowed))
-
-
-def _count(rows: Sequence[Row], keys: Sequence[str]) -> int:
-    return len({tuple(row.get(key) for key in keys) for row in rows})
-
-
 def _baselines(rows: Sequence[Row], positions: list[int], versus: Mapping[str, Any]) -> dict[int, int]:
     """For each other condition, the one with the `versus` values that is most like it."""
     candidates, pairs = select(rows, versus, "versus"), {}
@@ -154,7 +101,12 @@ def _axes(figure: FigureSettings, rows: Sequence[Row]) -> tuple[str, str, list[s
     outcomes = RUN_OUTCOMES if figure.versus else SUMMARY_Y
     outcome = "best_ever" if not hybrid else "best_adult" if figure.versus else "peak_best"
     named = [*filter(None, (figure.x, figure.y)), *figure.colour, *figure.panels]
-    free = sorted(distinguishing(rows, named), key=lambda key: -_count(rows, [key]))
+    if figure.versus and (pooled := set(named) & set(SUMMARY_Y) - set(RUN_OUTCOMES)):
+        raise SettingError(
+            "versus",
+            f"pairs runs, and {min(pooled)} belongs to no single run. Use one of: {', '.join(RUN_OUTCOMES)}",
+        )
+    free = sorted(distinguishing(rows, named), key=lambda key: -count_distinct(rows, [key]))
     if figure.kind == "curve":
         x, y, colour = figure.x or ("step" if hybrid else "evaluations"), figure.y or "best", figure.colour
         allowed: tuple[Iterable[str], ...] = CURVE_X, SERIES, settings
@@ -175,10 +127,18 @@ def _axes(figure: FigureSettings, rows: Sequence[Row]) -> tuple[str, str, list[s
         ("x", "y", "colour", "panels"), ([x], [y], colour, figure.panels), (*allowed, settings), strict=True
     ):
         for column in columns:
-            _check(key, column, among)
+            check_column(key, column, among)
             if among is settings and all(row.get(column) is None for row in rows):
                 raise SettingError(key, f"none of the figure's conditions has the setting {column}")
     return x, y, colour
+
+
+def _check_scales(figure: FigureSettings, x: str, rows: Sequence[Row]) -> None:
+    if figure.log_y and figure.versus:
+        raise SettingError("log_y", "cannot show the differences of versus, which may be 0 or less")
+    positive = all(type(row.get(x)) in (int, float) and row[x] > 0 for row in rows)
+    if figure.log_x and figure.kind != "curve" and not positive:
+        raise SettingError("log_x", f"needs every value of {x} to be a number above 0")
 
 
 def plan_figure(figure: FigureSettings, rows: Sequence[Row]) -> FigurePlan:
@@ -187,6 +147,7 @@ def plan_figure(figure: FigureSettings, rows: Sequence[Row]) -> FigurePlan:
     positions = list(baselines) or positions
     shown = [rows[at] for at in positions]
     x, y, colour = _axes(figure, shown)
+    _check_scales(figure, x, shown)
     extra = distinguishing(shown, [x, y, *colour, *figure.panels])
     # Nothing is averaged away: conditions that the figure would not tell apart get their own lines.
     if not colour:
@@ -196,8 +157,8 @@ def plan_figure(figure: FigureSettings, rows: Sequence[Row]) -> FigurePlan:
     colour = list(dict.fromkeys([*colour, *methods]))
     panels = figure.panels + [key for key in extra if key not in colour]
     for key, count, limit in (
-        ("panels", _count(shown, panels), MAX_PANELS),
-        ("colour", _count(shown, colour), MAX_COLOURS),
+        ("panels", count_distinct(shown, panels), MAX_PANELS),
+        ("colour", count_distinct(shown, colour), MAX_COLOURS),
         ("kind", len(shown) if figure.kind == "curve" else 0, MAX_LINES),
     ):
         if count > limit:
@@ -207,47 +168,3 @@ def plan_figure(figure: FigureSettings, rows: Sequence[Row]) -> FigurePlan:
             )
     completed = figure.model_dump(mode="json") | {"x": x, "y": y, "colour": colour, "panels": panels}
     return FigurePlan(figure.name, completed, positions, list(baselines.values()))
-
-
-def default_figures(rows: Sequence[Row]) -> list[FigurePlan]:
-    """Curves and a profile for each kind of problem and of engine, narrowed until they are legible."""
-    groups: dict[str, dict[str, Any]] = {}
-    for row in rows:
-        engine = "hybrid" if row["method"] == "hybrid" else "optimizers"
-        where = groups.setdefault(f"{row['problem']}-{engine}", {"problem": row["problem"], "method": []})
-        where["method"] += [] if row["method"] in where["method"] else [row["method"]]
-    plans = []
-    for group, where in groups.items():
-        own = [rows[at] for at in select(rows, where)]
-        kinds: dict[str, tuple[str, str | None]] = {"curves": ("curve", None)} | (
-            {"profile": ("profile", None)} if len(own) > 1 else {}
-        )
-        kinds |= {name: ("curve", name) for name in MEASURES if all(row.get("measures") for row in own)}
-        for name, (kind, y) in kinds.items():
-            logarithmic = kind == "curve" and own[0]["goal"] == "minimize" and "space" not in own[0]
-            values = {
-                "name": name if len(groups) == 1 else f"{group}-{name}",
-                "kind": kind,
-                "y": y,
-                "log_y": logarithmic,
-            }
-            plans.append(_legible(values, where, rows))
-    return plans
-
-
-def _legible(values: dict[str, Any], where: dict[str, Any], rows: Sequence[Row]) -> FigurePlan:
-    """Fix one setting after another at its middle value, until at most 12 panels are left."""
-    while True:
-        shown = [rows[at] for at in select(rows, where)]
-        try:
-            plan = plan_figure(FigureSettings.parse(values | {"where": where}), rows)
-            crowded = plan.settings["panels"] if _count(shown, plan.settings["panels"]) > 12 else []
-        except SettingError:
-            crowded = distinguishing(shown)
-        if not crowded:
-            return plan
-        key = max(crowded, key=lambda key: _count(shown, [key]))
-        options = list(dict.fromkeys(row.get(key) for row in shown))
-        where = where | {
-            key: options[:: len(options) // 3 + 1] if len(options) > 3 else options[len(options) // 2]
-        }

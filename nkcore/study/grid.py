@@ -8,7 +8,7 @@ from typing import Any
 
 from nkcore.problems.objective_settings import LIST_KEYS
 from nkcore.settings import SettingError, unknown
-from nkcore.study.kinds import Kinds, settings_class
+from nkcore.study.kinds import PROBLEMS, Kinds, setting_columns, settings_class
 
 MAX_CONDITIONS = 50_000
 
@@ -30,24 +30,44 @@ def _axis(key: str, value: Any) -> Sequence[Any]:
     return values
 
 
+def _unknown_key(key: str, kinds: Sequence[Any], allowed: Sequence[str]) -> SettingError:
+    other: Any = "method" if str(kinds[0]).strip().lower() in PROBLEMS else "problem"
+    if key in setting_columns(other):
+        return SettingError(key, f"belongs under {other}")
+    meant = "schedule" if key in ("generations", "events", "lifetime") else key
+    return SettingError(key, unknown(f"key for {', '.join(map(str, kinds))}", meant, allowed))
+
+
+def _acts(value: Any, needed: str | None) -> bool:
+    return value is not None if needed is None else str(value).lower() == needed
+
+
 class Grid:
-    """With several kinds, each takes those of the keys that it has."""
+    """Each combination takes those of the keys that its kind has and that have an effect on it."""
 
     def __init__(self, kinds: Kinds, values: dict[str, Any]) -> None:
         axes = {key: _axis(key, value) for key, value in values.items()}
-        fields = [(kind, settings_class(kinds, kind).model_fields) for kind in axes.pop("kind", [None])]
-        allowed = list(dict.fromkeys(key for _, own in fields for key in own))
+        named = axes.pop("kind", [None])
+        classes = [settings_class(kinds, kind) for kind in named]
+        allowed = list(dict.fromkeys(key for settings in classes for key in settings.model_fields))
         for key in axes:
             if key not in allowed:
-                raise SettingError(
-                    key, unknown(f"key for {', '.join(str(kind) for kind, _ in fields)}", key, allowed)
-                )
+                raise _unknown_key(key, named, allowed)
         self._parts = [
-            {"kind": [kind]} | {key: axes[key] for key in axes if key in own} for kind, own in fields
+            (settings, {"kind": [kind]} | {key: axes[key] for key in axes if key in settings.model_fields})
+            for kind, settings in zip(named, classes, strict=True)
         ]
-        self.size = sum(math.prod(map(len, part.values())) for part in self._parts)
+        self.size = sum(math.prod(map(len, part.values())) for _, part in self._parts)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        for part in self._parts:
+        for settings, part in self._parts:
+            # A key that acts on no combination stays in them all, to be refused with the reason.
+            optional = {
+                key: (other, needed)
+                for key, (other, needed) in settings.acts_with.items()
+                if any(_acts(value, needed) for value in part.get(other, ()))
+            }
             for combination in itertools.product(*part.values()):
-                yield dict(zip(part, combination, strict=True))
+                values = dict(zip(part, combination, strict=True))
+                idle = [key for key, (other, needed) in optional.items() if not _acts(values[other], needed)]
+                yield {key: value for key, value in values.items() if key not in idle}

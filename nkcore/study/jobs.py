@@ -23,6 +23,7 @@ from nkcore.digests import PACKAGE
 from nkcore.errors import InputError
 from nkcore.files import write_text
 
+RESULTS = Path("results")
 FORMAT = 1  # of job folders and databases
 ORDER, RECEIPT = "job.json", "done.json"
 BANK, SIMULATE, DATABASE, FIGURES = RULES = ("bank", "simulate", "database", "figures")
@@ -143,7 +144,7 @@ class Store:
         """All that finished jobs of this rule hold."""
         receipts = ((name, self.receipt(name)) for name in self.names(rule))
         return [
-            Piece._make((*piece, name, at))
+            Piece(key, start, stop, name, at)
             for name, receipt in receipts
             if receipt
             for at, (key, start, stop) in enumerate(receipt["pieces"])

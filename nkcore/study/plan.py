@@ -185,9 +185,8 @@ class Plan:
             "analysis": study.settings.analysis,
             "problems": list(problems.values()),
         }
-        name = (
-            f"{FIGURES}/{digest(work, self.database.name, source_digest('figures', 'study/figure_plans.py'))}"
-        )
+        source = source_digest("figures", "study/figure_plans.py", "study/selecting.py")
+        name = f"{FIGURES}/{digest(work, self.database.name, source)}"
         seconds = 3 + len(study.figures) + self.database.seconds / 4
         label = "drawing the figures and the report"
         return Job(name, work, [self.database.name], label, seconds, costs.minutes(seconds), 2000)

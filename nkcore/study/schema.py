@@ -10,8 +10,9 @@ from pydantic import Field
 from nkcore.digests import digest
 from nkcore.settings import SettingError, Settings, Text, automatic, unknown
 from nkcore.study.conditions import Condition, Subject
+from nkcore.study.default_figures import default_figures
 from nkcore.study.document import Document, Place, mapping
-from nkcore.study.figure_plans import FigurePlan, FigureSettings, default_figures, plan_figure
+from nkcore.study.figure_plans import FigurePlan, FigureSettings, plan_figure
 from nkcore.study.grid import MAX_CONDITIONS, Grid
 from nkcore.study.kinds import METHODS, PROBLEMS
 

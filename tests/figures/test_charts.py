@@ -37,6 +37,13 @@ def test_each_kind_of_chart_has_its_marks(folder):
             results.chart(x="shedule")
 
 
+def test_outcomes_do_not_pass_for_settings_that_tell_lines_apart(folder):
+    with nkcore.Results(folder) as results:
+        chart = results.chart(x="population_size", y="mean_final")
+    assert marks(chart, "line mark") == 6
+    assert "e+" not in "".join(re.findall(r">([^<]*)</text>", vl_convert.vegalite_to_svg(chart.to_dict())))
+
+
 def test_points_are_the_databases_and_renders_repeat(folder):
     with nkcore.Results(folder) as results:
         first, second = (results.chart(x="k", y="best_ever").to_dict() for _ in range(2))

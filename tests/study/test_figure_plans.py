@@ -3,7 +3,9 @@ import itertools
 import pytest
 
 from nkcore.settings import SettingError
-from nkcore.study.figure_plans import FigureSettings, default_figures, distinguishing, plan_figure
+from nkcore.study.default_figures import default_figures
+from nkcore.study.figure_plans import FigureSettings, plan_figure
+from nkcore.study.selecting import distinguishing
 
 
 def grid(**axes):

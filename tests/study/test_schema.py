@@ -85,6 +85,13 @@ def test_ranges_lists_of_entries_and_repeats(read):
     assert len(study.conditions) == 16
 
 
+def test_a_grid_can_hold_its_own_control(read):
+    problem = "{kind: nk, n: 9, k: 2, change_every: [null, 5], change_amount: 0.3}"
+    assert column(read(problem), "change_amount") == [None, 0.3]
+    method = "{kind: hybrid, selection: [rank, tournament], tournament_size: [2, 5]}"
+    assert column(read(method=method), "tournament_size") == [None, 2, 5]
+
+
 def test_a_matrix_is_one_value(read, tmp_path):
     (tmp_path / "m.csv").write_text("Who depends on whom\n0;1;0\n0;1;1\n\n1;0;1\n")
     for given_as in ("[[1, 1, 0], [0, 1, 1], [1, 0, 1]]", "m.csv", "110/011/101"):
@@ -150,6 +157,9 @@ def test_large_landscapes_fall_back_to_raw_fitness_and_say_so(read):
         ({"more": "figures: [{where: {k: 7}}]"}, "where: no condition left has k = 7; they have 6"),
         ({"more": "figures: [{name: ../out}]"}, "name: names files"),
         ({"more": "figures: [{title: One, two}]"}, "line 5: 'two' has no value.*in quotes"),
+        ({"problem": "{kind: nk, n: 15, k: 0-7}"}, "writes a range as 0..7"),
+        ({"problem": "{kind: nk, n: 15, k: 2, population_size: 9}"}, "belongs under method"),
+        ({"more": "figures: [{x: p, log_x: true}]"}, "log_x: needs every value of p"),
         ({"problem": "{kind: nk, n: 15, k:6}"}, "'k:6' has no value. Put a space"),
         ({"more": "figures: [{name: a}, {name: A}]"}, "must differ"),
         ({"text": "title: a: b\n"}, "line 1: is not valid YAML.*quotes"),
