@@ -107,7 +107,7 @@ class Session:
         if self._lock.is_locked:
             plan.reopen()
         print(outlook(plan), file=sys.stderr)
-        if self._workflow.dryrun and len(plan.pending) > 5:
+        if self._workflow.dryrun and plan.pending:
             atexit.register(print, outlook(plan), file=sys.stderr)  # again, below the list of jobs
         return plan
 

@@ -1,4 +1,4 @@
-"""Finds, without running a script, the modules beside it that it imports."""
+"""Finds, without running a script, what it defines and which modules beside it it imports."""
 
 import ast
 import os
@@ -27,12 +27,24 @@ def local_imports(script: Path) -> list[Path]:
     return sorted(found - {script})
 
 
-def _imported(file: Path, root: Path) -> Iterator[Path]:
+def _nodes(file: Path) -> list[ast.AST]:
     try:
-        tree = ast.parse(file.read_bytes())
+        return list(ast.walk(ast.parse(file.read_bytes())))
     except (SyntaxError, ValueError):  # running it will say so, or it is meant for another Python
-        return
-    for node in ast.walk(tree):
+        return []
+
+
+def defined_names(script: Path) -> list[str] | None:
+    """Every name that the script binds, or None where only running it can tell."""
+    nodes = _nodes(script)
+    names = [node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+    names += [node.asname or node.name for node in nodes if isinstance(node, ast.alias)]
+    names += [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+    return list(dict.fromkeys(names)) if names and "*" not in names else None
+
+
+def _imported(file: Path, root: Path) -> Iterator[Path]:
+    for node in _nodes(file):
         if isinstance(node, ast.Import):
             for alias in node.names:
                 yield from module_files(root, alias.name)

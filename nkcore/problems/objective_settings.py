@@ -1,7 +1,6 @@
 """The study-file forms of a user's own objective: a Python function, or an external command."""
 
 import os
-import re
 import shlex
 import shutil
 from pathlib import Path
@@ -12,8 +11,8 @@ from pydantic import Field, field_validator, model_validator
 from nkcore.errors import InputError
 from nkcore.lem.settings import EvaluationSettings
 from nkcore.lem.space import Integer, Nominal, Real, Space, Variable
-from nkcore.problems.objective_imports import local_imports, module_files
-from nkcore.settings import SettingError
+from nkcore.problems.objective_imports import defined_names, local_imports, module_files
+from nkcore.settings import SettingError, unknown
 
 _FORMS = "{real: [low, high]}, {integer: [low, high]} or {nominal: [a, b, c]}"
 _SHELL_WORDS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
@@ -107,9 +106,11 @@ class PythonSettings(ObjectiveSettings):
 
     def _programs(self, folder: Path) -> list[Path]:
         path = _existing("path", folder / self.path)
-        # Only running the file can tell what it defines, but a name that it never mentions is a slip.
-        if not re.search(rb"\b%s\b|import \*" % re.escape(self.function.encode()), path.read_bytes()):
-            raise SettingError("function", f"{path} has nothing named {self.function!r:.80}")
+        names = defined_names(path)
+        if names is not None and self.function not in names:
+            raise SettingError(
+                "function", f"{path}: {unknown(f'function {self.function!r}', self.function, names)}"
+            )
         return [path]
 
 

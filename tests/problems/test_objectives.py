@@ -74,7 +74,7 @@ def test_a_commands_failures():
 
 def test_files_are_all_that_decide_the_numbers(tmp_path):
     needed = {
-        "sim.py": "import json, a\ndef f():\n    from pack import b",
+        "sim.py": "import json, a\ndef objective():\n    from pack import b",
         "a.py": "import sim",
         "pack/__init__.py": "",
         "pack/b.py": "from .c import x",
