@@ -21,18 +21,21 @@ _WORKERS = {
 }
 
 
-class _WithoutPandas:
-    """Arrow and DuckDB import pandas whenever it is installed, which would cost every job half a second.
-    Users' objectives run in processes of their own, and can import it."""
+class _Hidden(set[str]):
+    """Libraries that a job does not need, and that others import whenever they are installed: Arrow and
+    DuckDB import pandas, and numba SciPy. Users' objectives run in processes of their own, and see both."""
 
     def find_spec(self, name: str, *_: object, **__: object) -> None:
-        if name == "pandas":
+        if name in self:
             raise ModuleNotFoundError(name, name=name)
+
+
+_hidden = _Hidden({"pandas"})
 
 
 def do_job(receipt: Path, threads: int) -> None:
     """`receipt` is the job's output, results/<study>/store/<rule>/<digest>/done.json."""
-    sys.meta_path.insert(0, _WithoutPandas())
+    sys.meta_path.insert(0, _hidden)
     gc.set_threshold(100_000)  # imports make many objects and little garbage
     for library in ("OMP", "OPENBLAS", "MKL", "RAYON"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
@@ -60,6 +63,8 @@ def _work(store: Store, job: Job) -> None:
         if job.name not in (store.latest() or ()):
             raise InputError(f"{store.results}: a later run has replaced the one that ordered {job.name}")
         leftovers = [*store.results.glob(".*.partial"), *store.results.glob("figures/.*.partial")]
+    elif "optimizer" not in job.work["engines"]:
+        _hidden.add("scipy")
     for leftover in leftovers:
         leftover.unlink()
     resolve_name(_WORKERS[job.rule])(store, job)

@@ -18,7 +18,7 @@ from nkcore.study.jobs import BANK, FORMAT, Job, Piece, Store
 from nkcore.study.kinds import METHODS, PROBLEMS, parse
 from nkcore.study.tables import outcome_tables, row_table
 
-_REPEATED = ["piece", "evaluations", "best_solution", "best_ever", "best_adult", "best_final", "optimum"]
+_REPEATED = ["piece", "evaluations", "best_solution"]
 
 
 def compute(store: Store, job: Job) -> None:

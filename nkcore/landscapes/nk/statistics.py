@@ -114,18 +114,25 @@ def _mean_squared_change(n: int, keys: np.ndarray, top: int) -> float:
 @lean_kernel
 def _moments(n: int, keys: np.ndarray, optimum: int, nearest: np.ndarray) -> tuple[float, ...]:
     """Means of f, ff, d, dd and fd, for the key f less the top key and the distance d to an optimum."""
-    f = ff = d = dd = fd = floats(0.0)
-    loci = (1 << n) - 1
+    f = ff = fd = floats(0.0)
+    d = dd = ints(0)
+    loci, top = (1 << n) - 1, keys[optimum]
     within = count_ones((lane_numbers() ^ optimum) & (loci & 7))
     for first in range(0, len(keys), WIDTH):
         apart = (
             load(nearest, first) if len(nearest) else within + count_ones(ints((first ^ optimum) & loci & -8))
         )
-        gap, distance = to_floats(load(keys, first) - keys[optimum]), to_floats(apart)
-        f, ff, fd = f + gap, ff + gap * gap, fd + gap * distance
-        d, dd = d + distance, dd + distance * distance
+        gap = to_floats(load(keys, first) - top)
+        f, ff, fd = f + gap, ff + gap * gap, fd + gap * to_floats(apart)
+        d, dd = d + apart, dd + apart * apart
     size = len(keys)
-    return total(f) / size, total(ff) / size, total(d) / size, total(dd) / size, total(fd) / size
+    return (
+        total(f) / size,
+        total(ff) / size,
+        total(to_floats(d)) / size,
+        total(to_floats(dd)) / size,
+        total(fd) / size,
+    )
 
 
 def _distances_to_nearest(n: int, tops: np.ndarray) -> np.ndarray:
