@@ -7,7 +7,7 @@ from pathlib import Path
 sys.path.insert(0, workflow.basedir)
 
 from nkcore.launch.rules import COMMAND, JobRule
-from nkcore.launch.session import Session
+from nkcore.launch.invocation import Invocation
 
 
 configfile: Path(workflow.basedir) / "config" / "config.yaml"
@@ -16,7 +16,7 @@ configfile: Path(workflow.basedir) / "config" / "config.yaml"
 report: "workflow/report/workflow.rst"
 
 
-session = Session(config, workflow)
+invocation = Invocation(config, workflow)
 
 
 wildcard_constraints:
@@ -25,16 +25,16 @@ wildcard_constraints:
 
 
 onstart:
-    session.start()
+    invocation.start()
 
 
 onsuccess:
-    session.finish()
+    invocation.finish()
 
 
 rule all:
     input:
-        lambda _: session.targets(session.defaults),
+        lambda _: invocation.targets(invocation.defaults),
 
 
 include: "workflow/rules/studies.smk"

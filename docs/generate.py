@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from nkcore.launch.session import WorkflowSettings
+from nkcore.launch.invocation import WorkflowSettings
 from nkcore.settings import Settings
 from nkcore.store.views import VIEWS, comment_of
 from nkcore.study.figure_plans import FigureSettings

@@ -44,3 +44,8 @@ class Estimate(NamedTuple):
         if self.pairs < 2:
             return f"{self.mean:+.4g} (an interval needs at least 2 pairs)"
         return f"{self.mean:+.4g} (95% interval {self.low:+.4g} to {self.high:+.4g}, {self.pairs:,} pairs)"
+
+
+def deviation_sql(value: str) -> str:
+    """The standard deviation, or null where a penalty such as 1e308 would make DuckDB's overflow."""
+    return f"if(max(abs({value})) < 1e140, stddev({value}) FILTER (abs({value}) < 1e140), NULL)"

@@ -8,18 +8,14 @@ Whole numbers wrap round, and `>>` shifts zeros in. The functions here exist onl
 
 import math
 import operator
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.typing.templates import AbstractTemplate, infer_global, signature
-from numba.extending import lower_builtin, models, register_model
 
-WIDTH = 8
-_INDEX = ir.IntType(32)
+from nkcore.compiled.lane_type import FLOATS, INDEX, INTS, LONGS, MASK, WIDTH, Code, Lanes, define
 
 # For annotations: lanes of int32, of float64 and of booleans.
 Ints = Any
@@ -40,117 +36,27 @@ def aligned(*shape: int) -> np.ndarray:
     return memory[start : start + math.prod(shape)].reshape(shape)
 
 
-class Lanes(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
-
-
-@register_model(Lanes)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: Lanes) -> None:
-        element = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
-
-
-INTS, LONGS, FLOATS, MASK = map(Lanes, (types.int32, types.int64, types.float64, types.boolean))
-
-
-class _Code:
-    """Emits the instructions of one call."""
-
-    def __init__(self, context: Any, builder: Any, call: Any, values: Any) -> None:
-        self.context, self.builder, self.values = context, builder, values
-        self.kinds, self.result = call.args, call.return_type
-
-    def lanes(self, position: int, kind: Lanes) -> Any:
-        """An argument as lanes of this kind."""
-        value, given = self.values[position], self.kinds[position]
-        if isinstance(given, Lanes):
-            return value
-        value = self.context.cast(self.builder, value, given, kind.dtype)
-        first = self.builder.insert_element(self.llvm(kind)(ir.Undefined), value, _INDEX(0))
-        return self.shuffle(first, [0] * WIDTH)
-
-    def llvm(self, kind: Any) -> Any:
-        return self.context.get_value_type(kind)
-
-    def shuffle(self, value: Any, order: list[int]) -> Any:
-        return self.builder.shuffle_vector(value, value, ir.VectorType(_INDEX, len(order))(order))
-
-    def call(self, name: str, result: Any, *values: Any) -> Any:
-        kind = ir.FunctionType(result, [value.type for value in values])
-        return self.builder.call(cgutils.get_or_insert_function(self.builder.module, kind, name), values)
-
-    def address(self, position: int = 0) -> Any:
-        """The place that two arguments, an array and an index into it, name."""
-        kind, kinds, values = self.kinds[position], self.kinds[position + 1], self.values[position + 1]
-        array = self.context.make_array(kind)(self.context, self.builder, self.values[position])
-        several = isinstance(kinds, types.BaseTuple)
-        pairs = (
-            zip(cgutils.unpack_tuple(self.builder, values), kinds, strict=True)
-            if several
-            else [(values, kinds)]
-        )
-        index = [self.context.cast(self.builder, value, given, types.intp) for value, given in pairs]
-        return cgutils.get_item_pointer(self.context, self.builder, kind, array, index)
-
-    def compare(self, symbol: str, left: Any, right: Any) -> Any:
-        whole = isinstance(getattr(left.type, "element", left.type), ir.IntType)
-        return (self.builder.icmp_signed if whole else self.builder.fcmp_ordered)(symbol, left, right)
-
-    def keep(self, symbol: str, left: Any, right: Any) -> Any:
-        return self.builder.select(self.compare(symbol, left, right), left, right)
-
-    def fold(self, combine: Callable[[Any, Any], Any]) -> Any:
-        """Combine the lanes in a fixed order, so that sums round alike everywhere."""
-        value = self.values[0]
-        for half in (4, 2, 1):
-            value = combine(*(self.shuffle(value, list(range(at, at + half))) for at in (0, half)))
-        return self.builder.extract_element(value, _INDEX(0))
-
-
-def _define(result: Callable[..., Any], emit: Callable[[_Code], Any], name: Any = None) -> Any:
-    """Teach numba a function, from its result's type and its instructions."""
-    function = name or (lambda *_: NotImplemented)
-
-    class _Typing(AbstractTemplate):
-        key = staticmethod(function)
-
-        def generic(self, kinds: Any, _: Any) -> Any:
-            return (kind := result(*kinds)) and signature(kind, *kinds)
-
-    def lower(context: Any, builder: Any, call: Any, values: Any) -> Any:
-        return emit(_Code(context, builder, call, values))
-
-    infer_global(function, types.Function(_Typing))
-    operands = [(Lanes, Lanes), (Lanes, types.Number), (types.Number, Lanes), (Lanes, types.Boolean)]
-    for pattern in operands if name else [(types.VarArg(types.Any),)]:
-        lower_builtin(function, *pattern)(lower)
-    return function
-
-
 def _shared(*kinds: Any) -> Lanes | None:
     """The one kind of lanes among these types."""
     found = {kind for kind in kinds if isinstance(kind, Lanes)}
     return found.pop() if len(found) == 1 else None
 
 
-def _pair(code: _Code) -> list[Any]:
+def _pair(code: Code) -> list[Any]:
     kind: Any = _shared(*code.kinds)
     return [code.lanes(0, kind), code.lanes(1, kind)]
 
 
 def _arithmetic(name: str, whole: str, real: str = "") -> None:
-    def emit(code: _Code) -> Any:
+    def emit(code: Code) -> Any:
         return getattr(code.builder, real if code.result == FLOATS else whole)(*_pair(code))
 
-    _define(_shared, emit, getattr(operator, name))
-    _define(_shared, emit, getattr(operator, "i" + name.rstrip("_")))
+    define(_shared, emit, getattr(operator, name))
+    define(_shared, emit, getattr(operator, "i" + name.rstrip("_")))
 
 
 def _comparison(name: str, symbol: str) -> None:
-    _define(
+    define(
         lambda *kinds: _shared(*kinds) and MASK,
         lambda c: c.compare(symbol, *_pair(c)),
         getattr(operator, name),
@@ -165,12 +71,12 @@ for _names in ["gt >", "ge >=", "lt <", "le <=", "eq ==", "ne !="]:
     _comparison(*_names.split())
 
 
-def _load(code: _Code) -> Any:
+def _load(code: Code) -> Any:
     kind = code.llvm(code.result)
     return code.builder.load(code.builder.bitcast(code.address(), kind.as_pointer()), align=4)
 
 
-def _store(code: _Code) -> Any:
+def _store(code: Code) -> Any:
     value = code.lanes(2, Lanes(code.kinds[0].dtype))
     code.builder.store(value, code.builder.bitcast(code.address(), value.type.as_pointer()), align=4)
     return code.context.get_dummy_value()
@@ -182,7 +88,7 @@ class _VolatileLoad(ir.LoadInstr):
         text[-1] = text[-1].replace("load", "load volatile", 1)
 
 
-def _places(code: _Code) -> list[Any]:
+def _places(code: Code) -> list[Any]:
     """Where eight indices point in the first argument. They are lanes, or an array and a place in it."""
     builder, start = (
         code.builder,
@@ -195,28 +101,28 @@ def _places(code: _Code) -> list[Any]:
         builder.store(code.values[1], source)
     else:
         source = code.address(1)
-    source, places = builder.bitcast(source, _INDEX.as_pointer()), []
+    source, places = builder.bitcast(source, INDEX.as_pointer()), []
     for lane in range(WIDTH):
-        index = _VolatileLoad(builder.block, builder.gep(source, [_INDEX(lane)]))
+        index = _VolatileLoad(builder.block, builder.gep(source, [INDEX(lane)]))
         builder._insert(index)
         places.append(builder.gep(start, [builder.zext(index, ir.IntType(64))]))
     return places
 
 
-def _gather(code: _Code) -> Any:
+def _gather(code: Code) -> Any:
     result = code.llvm(code.result)(ir.Undefined)
     for lane, place in enumerate(_places(code)):
-        result = code.builder.insert_element(result, code.builder.load(place), _INDEX(lane))
+        result = code.builder.insert_element(result, code.builder.load(place), INDEX(lane))
     return result
 
 
-def _scatter(code: _Code) -> Any:
+def _scatter(code: Code) -> Any:
     for lane, place in enumerate(_places(code)):
-        code.builder.store(code.builder.extract_element(code.values[-1], _INDEX(lane)), place)
+        code.builder.store(code.builder.extract_element(code.values[-1], INDEX(lane)), place)
     return code.context.get_dummy_value()
 
 
-def _high_product(code: _Code) -> Any:
+def _high_product(code: Code) -> Any:
     """Even and odd lanes are multiplied apart, as processors do it."""
     builder, pairs = code.builder, ir.VectorType(ir.IntType(64), WIDTH // 2)
     operands = [builder.bitcast(value, pairs) for value in _pair(code)]
@@ -227,19 +133,19 @@ def _high_product(code: _Code) -> Any:
 
 
 def _conversion(kind: Lanes, instruction: str) -> Any:
-    return _define(lambda _: kind, lambda c: getattr(c.builder, instruction)(c.values[0], c.llvm(kind)))
+    return define(lambda _: kind, lambda c: getattr(c.builder, instruction)(c.values[0], c.llvm(kind)))
 
 
-def _bits(code: _Code) -> Any:
+def _bits(code: Code) -> Any:
     return code.builder.zext(code.builder.bitcast(code.values[0], ir.IntType(WIDTH)), ir.IntType(64))
 
 
-def _where(code: _Code) -> Any:
+def _where(code: Code) -> Any:
     return code.builder.select(code.values[0], code.lanes(1, code.result), code.lanes(2, code.result))
 
 
 def _swap(bit: int) -> Any:
-    return _define(_shared, lambda c: c.shuffle(c.values[0], [lane ^ bit for lane in range(WIDTH)]))
+    return define(_shared, lambda c: c.shuffle(c.values[0], [lane ^ bit for lane in range(WIDTH)]))
 
 
 def _of_array(array: Any, *_: Any) -> Lanes:
@@ -247,35 +153,33 @@ def _of_array(array: Any, *_: Any) -> Lanes:
 
 
 # load(array, index) and store(array, index, lanes) move the eight numbers that start at an index.
-load = _define(_of_array, _load)
-store = _define(lambda *_: types.none, _store)
+load = define(_of_array, _load)
+store = define(lambda *_: types.none, _store)
 # gather(array, indices) and scatter(array, indices, values) reach any eight places of the flattened
 # array. Indices that are in memory already are best given as `other_array, place`.
-gather = _define(_of_array, _gather)
-scatter = _define(lambda *_: types.none, _scatter)
-ints = _define(lambda _: INTS, lambda c: c.lanes(0, INTS))
-floats = _define(lambda _: FLOATS, lambda c: c.lanes(0, FLOATS))
-lane_numbers = _define(lambda: INTS, lambda c: c.llvm(INTS)(list(range(WIDTH))))
-lane = _define(lambda kind, _: kind.dtype, lambda c: c.builder.extract_element(*c.values))
-where = _define(lambda _, *kinds: _shared(*kinds) or INTS, _where)
-maximum = _define(_shared, lambda c: c.keep(">", *_pair(c)))
-minimum = _define(_shared, lambda c: c.keep("<", *_pair(c)))
-largest = _define(lambda kind: kind.dtype, lambda c: c.fold(lambda a, b: c.keep(">", a, b)))
-total = _define(
-    lambda k: k.dtype, lambda c: c.fold(c.builder.fadd if c.kinds[0] == FLOATS else c.builder.add)
-)
+gather = define(_of_array, _gather)
+scatter = define(lambda *_: types.none, _scatter)
+ints = define(lambda _: INTS, lambda c: c.lanes(0, INTS))
+floats = define(lambda _: FLOATS, lambda c: c.lanes(0, FLOATS))
+lane_numbers = define(lambda: INTS, lambda c: c.llvm(INTS)(list(range(WIDTH))))
+lane = define(lambda kind, _: kind.dtype, lambda c: c.builder.extract_element(*c.values))
+where = define(lambda _, *kinds: _shared(*kinds) or INTS, _where)
+maximum = define(_shared, lambda c: c.keep(">", *_pair(c)))
+minimum = define(_shared, lambda c: c.keep("<", *_pair(c)))
+largest = define(lambda kind: kind.dtype, lambda c: c.fold(lambda a, b: c.keep(">", a, b)))
+total = define(lambda k: k.dtype, lambda c: c.fold(c.builder.fadd if c.kinds[0] == FLOATS else c.builder.add))
 # bits(mask) is a number with a bit for each true lane; ones(mask) is 1 in each true lane.
-bits = _define(lambda _: types.int64, _bits)
+bits = define(lambda _: types.int64, _bits)
 ones = _conversion(INTS, "zext")
 to_floats = _conversion(FLOATS, "sitofp")
 truncate = _conversion(INTS, "fptosi")
 float_bits = _conversion(LONGS, "bitcast")
 from_float_bits = _conversion(FLOATS, "bitcast")
-high_product = _define(_shared, _high_product)  # the top half of the unsigned 64-bit product
-count_ones = _define(_shared, lambda c: c.call("llvm.ctpop.v8i32", c.llvm(INTS), *c.values))
+high_product = define(_shared, _high_product)  # the top half of the unsigned 64-bit product
+count_ones = define(_shared, lambda c: c.call("llvm.ctpop.v8i32", c.llvm(INTS), *c.values))
 # Each lane takes the value of the lane whose number differs in bit 0, 1 or 2.
 swap_1, swap_2, swap_4 = map(_swap, (1, 2, 4))
 # Room for four Ints, which lasts until the calling kernel returns.
-four_registers = _define(
+four_registers = define(
     lambda: types.CPointer(INTS), lambda c: cgutils.alloca_once(c.builder, c.llvm(INTS), size=4)
 )

@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 from sqlalchemy import Connection, column, insert, text
 
+from nkcore.intervals import deviation_sql
 from nkcore.outcomes import SERIES
 from nkcore.store import models
 from nkcore.store.views import create_views
@@ -59,7 +60,8 @@ SELECT * FROM means LEFT JOIN peaks USING (computation) LEFT JOIN medians USING 
 ORDER BY computation
 """.format(
     means=", ".join(
-        f"favg({name}::DOUBLE) AS {name}, stddev({name}::DOUBLE) / sqrt(count({name})) AS {name}_se"
+        f"favg({name}::DOUBLE) AS {name}, "
+        f"{deviation_sql(f'{name}::DOUBLE')} / sqrt(count({name})) AS {name}_se"
         for name in models.AVERAGED
     )
 )

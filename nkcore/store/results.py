@@ -10,7 +10,7 @@ from typing import Any, Self
 import duckdb
 
 from nkcore.errors import InputError
-from nkcore.intervals import Estimate
+from nkcore.intervals import Estimate, deviation_sql
 from nkcore.settings import SettingError, unknown
 from nkcore.study.figure_plans import RUN_OUTCOMES
 from nkcore.study.jobs import RESULTS
@@ -131,7 +131,7 @@ class Database:
                 FROM terms JOIN runs USING (condition)
                 GROUP BY contrast, replicate HAVING count({outcome}) = any_value(size)
             )
-            SELECT contrast, avg(total), stddev(total), count(*) FROM sums GROUP BY contrast"""
+            SELECT contrast, avg(total), {deviation_sql("total")}, count(*) FROM sums GROUP BY contrast"""
         found = {
             row[0]: row[1:]
             for row in self.connection.execute(

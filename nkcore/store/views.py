@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, select
 
-from nkcore.intervals import T95_EXACT, T95_SERIES
+from nkcore.intervals import T95_EXACT, T95_SERIES, deviation_sql
 from nkcore.store import models
 from nkcore.study.kinds import all_setting_columns, setting_columns
 
@@ -72,7 +72,7 @@ MACROS = {
     "compare": (
         f"""(first_condition, second_condition) AS TABLE
         SELECT outcome, avg(x.value - y.value) AS difference,
-            stddev(x.value - y.value) / sqrt(count(*)) AS se,
+            {deviation_sql("x.value - y.value")} / sqrt(count(*)) AS se,
             difference - t95(count(*) - 1) * se AS low, difference + t95(count(*) - 1) * se AS high,
             count(*) AS pairs
         FROM ({_values_of("first_condition")}) x

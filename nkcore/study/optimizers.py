@@ -131,7 +131,7 @@ def _summarise(result: Result, method: OptimizerSettings, target: float | None, 
     ends, curve = np.minimum(checkpoints(method.budget), result.evaluations), result.curve
     bounds, place = np.unique(ends, return_inverse=True)
     starts, valid = np.r_[0, bounds[:-1]], ~np.isnan(result.values)
-    with np.errstate(invalid="ignore"):
+    with np.errstate(all="ignore"):
         mean = (
             np.add.reduceat(np.where(valid, result.values, 0), starts) / np.add.reduceat(valid * 1, starts)
         )[place]
@@ -150,6 +150,7 @@ def _summarise(result: Result, method: OptimizerSettings, target: float | None, 
     return _Run(columns, curve[ends - 1], mean, rules, seconds / result.evaluations)
 
 
+@np.errstate(all="ignore")  # a penalty such as 1e308 has no variance to speak of
 def _outcome(runs: list[_Run], method: OptimizerSettings, replicates: range) -> Outcome:
     series = {"best": np.array([run.best for run in runs]), "mean": np.array([run.mean for run in runs])}
     return Outcome(

@@ -145,3 +145,14 @@ def test_the_models_read_the_database(folder):
         assert session.scalar(select(func.count()).select_from(models.Run)) == 6 * 21
         assert session.get(models.Condition, 3).schedule == "2:4"
     engine.dispose()
+
+
+def test_a_huge_penalty_leaves_the_best_intact(run_study, tmp_path):
+    (tmp_path / "steep.py").write_text("def objective(d):\n    return 1.7e308 if d['x'] > 0.3 else d['x']\n")
+    problem = f"{{kind: python, path: '{tmp_path / 'steep.py'}', space: {{x: {{real: [0, 1]}}}}}}"
+    study = f"replicates: 2\nsweeps: {{problem: {problem}, method: {{kind: ga, budget: [30, 40]}}}}"
+    with nkcore.Results(run_study(study, figures=True)) as results:
+        assert all(row["best_ever"] < 0.3 and row["best_ever_se"] >= 0 for row in results.conditions)
+        assert (
+            results.sql("SELECT difference FROM compare(1, 2) WHERE outcome = 'best_ever'").fetchone()[0] >= 0
+        )

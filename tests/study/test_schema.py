@@ -247,8 +247,8 @@ def test_no_name_is_both_a_problems_and_a_methods():
 
 def test_planning_imports_neither_numba_nor_altair():
     code = """import sys, pathlib
-from nkcore.launch import session, locations
+from nkcore.launch import invocation, locations
 for path in locations.bundled_studies().values():
-    session.Plan(session.read_study(path), session.Store(pathlib.Path("absent")))
+    invocation.Plan(invocation.read_study(path), invocation.Store(pathlib.Path("absent")))
 sys.exit(str({"numba", "altair", "sqlalchemy"} & set(sys.modules) or "") or None)"""
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr == ""

@@ -1,6 +1,6 @@
 # Seeded banks: the seeds of the landscapes, and what is known of each.
 
-bank = JobRule("bank", session.job)
+bank = JobRule("bank", invocation.job)
 
 
 rule bank:

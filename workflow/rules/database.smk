@@ -1,6 +1,6 @@
 # results.duckdb. It is no declared output, or Snakemake would delete users' tables with it.
 
-database = JobRule("database", session.job)
+database = JobRule("database", invocation.job)
 
 
 rule database:

@@ -1,6 +1,6 @@
 # The figures and report.html, with copies for `snakemake --report`.
 
-figures = JobRule("figures", session.job)
+figures = JobRule("figures", invocation.job)
 
 
 rule figures:

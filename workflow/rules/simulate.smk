@@ -1,6 +1,6 @@
 # Runs: blocks of replicates, for all the conditions that share their landscapes.
 
-simulate = JobRule("simulate", session.job)
+simulate = JobRule("simulate", invocation.job)
 
 
 rule simulate:

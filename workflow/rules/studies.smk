@@ -1,10 +1,10 @@
 # Each study is a target, by its file's stem.
 
-for study in session.paths:
-    for alias in session.aliases(study):
+for study in invocation.paths:
+    for alias in invocation.aliases(study):
 
         rule:
             name:
                 alias
             input:
-                lambda _, study=study: session.targets([study]),
+                lambda _, study=study: invocation.targets([study]),

@@ -54,7 +54,7 @@ def _plain_errors() -> Iterator[None]:
         os._exit(1)
 
 
-class Session:
+class Invocation:
     """One reading of the Snakefile. A job on a cluster reads it too, but plans nothing.
 
     A study is planned when Snakemake first asks for its targets: only then is the executor known.
