@@ -8,5 +8,5 @@ sweeps:
   - problem: {kind: evaporator, air_flow: [uniform, linear, step]}
     method: {kind: [ga, duolem, lem], use_rules: [true, false], budget: 2000}
 figures:
-  - {name: convergence, title: "Capacity of the best circuit so far, in watts", kind: curve, panels: air_flow}
+  - {name: convergence, title: "Capacity of the best circuit so far, in watts", kind: curve, panels: air_flow, log_x: true}
   - {name: advantage, title: "Capacity beyond the GA's, in watts", x: air_flow, versus: {method: ga}}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pkgutil import resolve_name
+from statistics import fmean
 from typing import Any
 
 from nkcore.figures.labels import label_of
@@ -17,6 +18,7 @@ _CHARTS = {
     "filter_identification": "filters:identification_chart",
 }
 MAX_DRAWN = 6
+Row = dict[str, Any]
 
 
 def findings(database: Database, problems: Sequence[Mapping[str, Any]]) -> Findings:
@@ -37,42 +39,41 @@ def findings(database: Database, problems: Sequence[Mapping[str, Any]]) -> Findi
     return found
 
 
-def _add(
-    found: Findings, database: Database, settings: Any, rows: list[dict[str, Any]], number: int, name: str
-) -> None:
+def _best_runs(database: Database, rows: Sequence[Row], order: str) -> dict[str, Row]:
+    """By label, one run of each condition but the controls, with the first rule that it learned."""
+    query = f"""SELECT best_solution, (SELECT min(rule) FROM rules WHERE position = 1
+            AND rules.condition = runs.condition AND rules.replicate = runs.replicate) AS rule
+        FROM runs WHERE condition = ? AND best_ever IS NOT NULL ORDER BY {order}, replicate LIMIT 1"""
+    keys = distinguishing(rows) or ["method"]
+    drawn = [row for row in rows if row["use_rules"] is not False] or rows
+    return {
+        label_of(row, keys): run
+        for row in drawn[:MAX_DRAWN]
+        for run in database.rows(query, row["condition"])
+    }
+
+
+def _add(found: Findings, database: Database, settings: Any, rows: list[Row], number: int, name: str) -> None:
     # These are slow to import, and only these problems need them.
     from nkcore.landscapes.bank import Bank
     from nkcore.study.optimizers import problem_seeds
 
-    keys, order = distinguishing(rows) or ["method"], "DESC" if settings.goal == "maximize" else "ASC"
-    own_noise = settings.kind == "filter_identification"  # so only one replicate's designs can share a figure
-    query = f"""SELECT replicate, best_ever, best_solution FROM runs
-        WHERE condition = ? AND best_ever IS NOT NULL
-        ORDER BY {"replicate" if own_noise else f"best_ever {order}"}, replicate LIMIT 1"""
-    best = {
-        row["condition"]: run for row in rows[:MAX_DRAWN] for run in database.rows(query, row["condition"])
-    }
-    [seed] = problem_seeds(settings, Bank(int(database.provenance["seed"]), range(1)))
-    solutions = {
-        label_of(row, keys): best[row["condition"]]["best_solution"]
-        for row in rows
-        if row["condition"] in best
-    }
-    chart = resolve_name(f"nkcore.figures.{_CHARTS[settings.kind]}")(settings, solutions, seed)
-    caption = (
-        f"{name}: each method's "
-        f"{'design in the first replicate' if own_noise else 'best design over all replicates'}."
+    # Where each replicate has its own noise, only one's designs can share a figure.
+    own_noise, highest = settings.kind == "filter_identification", settings.goal == "maximize"
+    replicates = range(rows[0]["replicates"] if own_noise else 1)
+    seeds = problem_seeds(settings, Bank(int(database.provenance["seed"]), replicates))
+    runs = _best_runs(database, rows, "replicate" if own_noise else "-best_ever" if highest else "best_ever")
+    draw = resolve_name(f"nkcore.figures.{_CHARTS[settings.kind]}")
+    chart = draw(settings, {label: run["best_solution"] for label, run in runs.items()}, seeds[0])
+    which = "design in the first replicate" if own_noise else "best design over all replicates"
+    rules = (f" The first rule of {label}: {run['rule']}." for label, run in runs.items() if run["rule"])
+    found.figures.append(
+        Figure(f"designs-{number}", styled(chart), f"{name}: each method's {which}.{''.join(rules)}")
     )
-    found.figures.append(Figure(f"designs-{number}", styled(chart), caption))
-    lines: list[tuple[Any, ...]] = [
-        (label_of(row, keys), row["best_ever"], row["best_ever_se"], row["evaluations"]) for row in rows
-    ]
-    lines += [(label, value, None, None) for label, value in settings.references(seed).items()]
-    lines.sort(key=lambda line: (line[1] or 0) * (-1 if settings.goal == "maximize" else 1))
-    found.tables.append(
-        Table(
-            f"{name}: methods and references, best first",
-            ["Design by", "Mean value", "Standard error", "Evaluations"],
-            lines,
-        )
-    )
+
+    keys, references = distinguishing(rows) or ["method"], [settings.references(seed) for seed in seeds]
+    lines = [(label_of(row, keys), row["best_ever"], row["best_ever_se"], row["evaluations"]) for row in rows]
+    lines += [(label, fmean(one[label] for one in references), None, None) for label in references[0]]
+    lines.sort(key=lambda line: line[1] or 0, reverse=highest)
+    headings = ["Design by", "Mean value", "Standard error", "Evaluations"]
+    found.tables.append(Table(f"{name}: methods and references, best first", headings, lines))
