@@ -21,9 +21,10 @@ from timing import command, job_seconds, load_yardstick, seconds_each, table, wo
 
 import nkcore
 from nkcore.landscapes.bank import Bank
-from nkcore.launch.locations import ROOT
+from nkcore.launch.locations import ROOT, find_study
 from nkcore.study.conditions import Condition, Subject
 from nkcore.study.engine import run_methods
+from nkcore.study.schema import read_study
 
 Row = tuple[object, ...]
 YARDSTICK_SECONDS = 240  # the size of each study in `features`
@@ -47,6 +48,15 @@ CASES: list[tuple[dict[str, Any], dict[str, Any]]] = [
 ]
 
 
+def paper_kernels(replicates: int) -> None:
+    """The paper's banks and runs, with no process to start and no file to write."""
+    conditions, bank = read_study(find_study("todd2020")).conditions, Bank(1, range(replicates))
+    for subject in {one.subject.key: one.subject for one in conditions}.values():
+        list(bank.survey(subject.settings.landscape(Path())))
+        methods = dict.fromkeys(one.computed for one in conditions if one.subject.key == subject.key)
+        run_methods(subject, list(methods), bank)
+
+
 class Bench:
     def __init__(self, folder: Path, yardstick: Path | None) -> None:
         self.folder, self.rng = folder, np.random.default_rng(1)
@@ -66,11 +76,9 @@ class Bench:
             self.folder / "results" / "todd2020",
         )
         parts = {rule: job_seconds(results, rule) for rule in ("bank", "simulate", "database", "figures")}
-        kernels = parts["bank"] + parts["simulate"]
-        rows: list[Row] = [
-            ("Yardstick", theirs, 1.0),
-            ("Bank and simulation jobs", kernels, theirs / kernels),
-        ]
+        kernels, jobs = 5000 * seconds_each(paper_kernels, 16), parts["bank"] + parts["simulate"]
+        rows: list[Row] = [("Yardstick", theirs, 1.0), ("Kernels: banks and runs", kernels, theirs / kernels)]
+        rows += [("The same as jobs, with start-up and Parquet", jobs, theirs / jobs)]
         rows += [(f"Whole workflow ({whole.wall:.0f} s of wall time)", whole.cpu, theirs / whole.cpu)]
         table(
             "The paper",
