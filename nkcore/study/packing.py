@@ -20,8 +20,9 @@ class JobSize(NamedTuple):
     seconds: float | None = None  # the user's choice
 
     def seconds_for(self, total: float, rounds: int) -> float:
-        """Enough jobs to fill every slot so many times, but none too short to be worth starting."""
+        """Enough jobs to fill every slot so many times, or once if work is short: starting a job costs."""
         least, most = (300, 3600) if self.cluster else (4, 60)
+        rounds = rounds if total > 5 * least * self.at_once else 1
         return self.seconds or max(least, min(most, total / (rounds * self.at_once)), total / _USUAL_JOBS)
 
 
