@@ -191,7 +191,7 @@ class Bench:
         rows = [(f"N = {n}", *nanoseconds(n=n)) for n in (15, 16, 17, 20, 21, 31, 32, 33, 63, 64, 65, 1024)]
         rows += [
             (f"Population {size}", *nanoseconds(population_size=size))
-            for size in (17, 50, 63, 64, 65, 255, 256, 257, 10_000)
+            for size in (17, 50, 63, 64, 65, 255, 256, 257, 640, 641, 10_000)
         ]
         table("Nanoseconds for each evaluation", ["", "Birth", "Learning step"], rows)
 

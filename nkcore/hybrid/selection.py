@@ -27,7 +27,7 @@ from nkcore.compiled.streams import Stream, below, draw
 from nkcore.hybrid.state import COUNTS, MERIT_KEYS, ORDER, OTHER_ORDER, WHEEL, Condition, Population, Scratch
 from nkcore.landscapes.surface import ABSENT, Surface, before, fitness, genome_of
 
-_COUNTED = 256  # where comparing all pairs costs as much as a radix sort
+_COUNTED = 640  # where comparing all pairs costs as much as a radix sort
 _SIGN = -(2**31)
 _LATER = np.repeat(np.array([0, -1], np.int32), 32)
 

@@ -73,7 +73,7 @@ def test_each_setting_on_a_table(method):
     assert_agreement({"n": 7, "k": 3, "exponent": 3}, method, 1500)
 
 
-@pytest.mark.parametrize("size", [1, 2, 7, 50, 64, 65, 256, 300])
+@pytest.mark.parametrize("size", [1, 2, 7, 50, 64, 65, 256, 641])
 @pytest.mark.parametrize("method", [{}, {"learning_cost": 0.03, "selection": "proportional"}], ids=str)
 def test_population_sizes(size, method):
     method = method | {"population_size": size, "schedule": "3:2", "genes_examined": 4}

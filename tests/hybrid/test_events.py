@@ -77,7 +77,7 @@ def test_tries_are_distinct_and_uniform_and_ties_go_to_the_lowest(n, examined):
     assert_frequencies(np.argsort(order)[moves.argmax(axis=1)], -np.diff(none_better))
 
 
-@pytest.mark.parametrize("size", [1, 7, 31, 32, 33, 50, 64, 65, 256, 257, 300, 1100])
+@pytest.mark.parametrize("size", [1, 7, 31, 32, 33, 50, 57, 63, 64, 65, 256, 640, 641, 1100])
 @pytest.mark.parametrize("settings", [{}, {"learning_cost": 0.1}, {"inheritance": "lamarckian"}], ids=str)
 @pytest.mark.parametrize("problem", [{"n": 12, "q": 2, "exponent": 1}, {"n": 70}], ids=str)
 def test_the_elite_come_first_in_rank_order_and_ties_go_to_the_earlier(size, settings, problem):
@@ -88,7 +88,7 @@ def test_the_elite_come_first_in_rank_order_and_ties_go_to_the_earlier(size, set
     assert (after[:-1] == (learned if "inheritance" in settings else born)[order[:-1]]).all()
 
 
-@pytest.mark.parametrize("size", [10, 50, 300])
+@pytest.mark.parametrize("size", [10, 50, 700])
 @pytest.mark.parametrize("scheme", ["rank", "tournament", "truncation", "proportional"])
 def test_parents_are_drawn_with_the_stated_probabilities(tmp_path, scheme, size):
     rows, rank = all_genotypes(10)[:size], np.arange(size)

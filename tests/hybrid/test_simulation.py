@@ -17,7 +17,7 @@ from tests.reference.worlds import all_genotypes
 METHODS = st.fixed_dictionaries(
     {
         "schedule": st.sampled_from(["0:5", "1:4", "3:3", "12:0", "12:1"]),
-        "population_size": st.sampled_from([1, 2, 7, 8, 25, 50, 64, 65, 300]),
+        "population_size": st.sampled_from([1, 2, 7, 8, 25, 50, 64, 65, 700]),
         "genes_examined": st.sampled_from([1, 2, 4, "steepest"]),
         "selection": st.sampled_from(["rank", "tournament", "truncation", "proportional"]),
         "crossover": st.sampled_from(["uniform", "one_point", "two_point", "none"]),
