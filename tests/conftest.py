@@ -22,10 +22,9 @@ def run_study(tmp_path_factory):
             study = folder / "study.yaml"
         with contextlib.chdir(folder):
             store = Store(Path("results") / study.stem)
-            for job in Plan(
-                read_study(study, replicates), store, JobSize(seconds=job_seconds)
-            ).pending.values():
-                store.order(job)
+            plan = Plan(read_study(study, replicates), store, JobSize(seconds=job_seconds))
+            plan.order()
+            for job in plan.pending.values():
                 if job.rule != "figures" or figures:
                     {"database": build_database, "figures": render}.get(job.rule, compute)(
                         store, store.job(job.name)

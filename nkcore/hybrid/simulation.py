@@ -30,6 +30,13 @@ def _add(trace: np.ndarray, moments: np.ndarray, first: bool) -> None:
         squares[at] += deviation * deviation
 
 
+@lean_kernel
+def _copy_series(trace: np.ndarray, start: int, traces: np.ndarray, replicate: int) -> None:
+    for series in range(len(traces)):
+        for event in range(traces.shape[2]):
+            traces[series, replicate, event] = trace[start + event, series]
+
+
 def evaluations_by_event(method: HybridSettings) -> np.ndarray:
     """Evaluations so far, the first population's included, at the end of each event."""
     learning, births = method.event_costs
@@ -93,7 +100,7 @@ class _Batch:
         self.solutions = np.zeros((replicates, *self.log.solutions.shape), np.int32)
         self.finals = np.zeros((replicates, 3, len(methods)))
         self.traces = {
-            run: np.zeros((replicates, method.events, series))
+            run: np.zeros((series, replicates, method.events))
             for run, method in enumerate(methods)
             if method.traces
         }
@@ -127,7 +134,7 @@ class _Batch:
             _add(flat, self.moments, at == 0)
             self.finals[at], outcomes[at], self.solutions[at] = flat[finals], outcome, log.solutions
             for run, traces in self.traces.items():
-                traces[at] = log.trace[self.starts[run] :][: traces.shape[1]]
+                _copy_series(log.trace, self.starts[run], traces, at)
         return [self._outcome(run, bank) for run in range(len(methods))]
 
     def _outcome(self, run: int, bank: Bank) -> Outcome:
@@ -149,5 +156,5 @@ class _Batch:
         origin, sums, squares = moments.transpose(0, 2, 1)
         means = dict(zip(names, origin + sums / count, strict=False))
         spreads = dict(zip(names, np.maximum(squares - sums * sums / count, 0), strict=False))
-        traces = dict(zip(names, self.traces[run].transpose(2, 0, 1), strict=False)) if method.traces else {}
+        traces = dict(zip(names, self.traces[run], strict=False)) if method.traces else {}
         return Outcome(bank.replicates, runs, evaluations_by_event(method), means, spreads, traces)

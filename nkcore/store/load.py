@@ -3,7 +3,6 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from importlib.metadata import version
 from statistics import median
 from typing import Any
 
@@ -16,7 +15,6 @@ from nkcore.store import models
 from nkcore.store.views import create_views
 from nkcore.study.jobs import FORMAT, Job, Piece, Store
 
-_LIBRARIES = ("snakemake", "numpy", "numba", "duckdb", "sqlalchemy", "pyarrow", "altair")
 _FILES_AT_ONCE = 500
 
 # Pieces of a curve are pooled by their means and sums of squares (Chan, Golub and LeVeque 1979).
@@ -68,9 +66,10 @@ ORDER BY computation
 
 _PIECES = """
 SELECT data.*, id AS computation, id AS bank, size
-FROM read_parquet(:files, filename = true, union_by_name = true) data
-JOIN pieces ON pieces.job = split_part(filename, '/', -2) AND pieces.number = data.piece
+FROM read_parquet(:files, union_by_name = true) data
+JOIN pieces ON pieces.file = data.file_index AND pieces.number = data.piece
 """
+_COPIED = {"runs": models.Run, "landscapes": models.Landscape, "traces": models.Trace, "rules": models.Rule}
 
 
 class _Loader:
@@ -102,12 +101,23 @@ class _Loader:
         # The working directory is the study's folder, so no character of the user's is read as a pattern.
         return f"store/{job}/{table}.parquet"
 
-    def sources(self, table: str) -> Iterable[tuple[str, dict[str, Any]]]:
-        """Queries for the wanted pieces of one table, with their `size` and `computation` or `bank`."""
+    def sources(self, table: str) -> Iterable[list[str]]:
+        """One table's files, some at a time. Meanwhile `_PIECES` gives the wanted rows of those."""
         jobs = [name for name, receipt in self.receipts.items() if self.path(name, table) in receipt["files"]]
         for start in range(0, len(jobs), _FILES_AT_ONCE):
-            files = [self.path(name, table) for name in jobs[start : start + _FILES_AT_ONCE]]
-            yield _PIECES, {"files": files}
+            files = {name: at for at, name in enumerate(jobs[start : start + _FILES_AT_ONCE])}
+            wanted = [
+                {
+                    "file": files[p.job],
+                    "number": p.number,
+                    "id": self.numbers[p.key],
+                    "size": p.stop - p.start,
+                }
+                for p in self.pieces
+                if p.job in files
+            ]
+            self.register("pieces", wanted)
+            yield [self.path(name, table) for name in files]
 
     def load(self) -> None:
         self.insert_rows(
@@ -122,29 +132,12 @@ class _Loader:
                 for number, one in enumerate(self.work["conditions"], 1)
             ),
         )
-        self.register(
-            "pieces",
-            [
-                {
-                    "job": p.job.partition("/")[2],
-                    "number": p.number,
-                    "id": self.numbers[p.key],
-                    "size": p.stop - p.start,
-                }
-                for p in self.pieces
-            ],
-        )
-        for table, model in (
-            ("runs", models.Run),
-            ("landscapes", models.Landscape),
-            ("traces", models.TracePoint),
-            ("rules", models.Rule),
-        ):
-            for query, parameters in self.sources(table):
-                self.insert(model, query, **parameters)
-        for batch, (query, parameters) in enumerate(self.sources("curves")):
+        for table, model in _COPIED.items():
+            for files in self.sources(table):
+                self.insert(model, _PIECES, files=files)
+        for batch, files in enumerate(self.sources("curves")):
             into = "INSERT INTO curve_pieces" if batch else "CREATE TEMP TABLE curve_pieces AS"
-            self.connection.execute(text(f"{into} {query}"), parameters)
+            self.connection.execute(text(f"{into} {_PIECES}"), {"files": files})
         self.insert(models.CurvePoint, _CURVES)
         self.insert(models.Summary, _SUMMARIES)
         self.insert_rows(models.Timing, self.timings())
@@ -161,8 +154,14 @@ class _Loader:
 
     def provenance(self) -> dict[str, Any]:
         receipts = self.receipts.values()
+
+        def used(name: str) -> str:
+            return ", ".join(sorted({receipt[name] for receipt in receipts}))
+
         computed = {
-            "computed by commit": ", ".join(sorted({receipt["commit"] for receipt in receipts})),
+            "computed by commit": used("commit"),
+            "numpy": used("numpy"),
+            "numba": used("numba"),
             "engine digests": json.dumps(
                 {key: value for receipt in receipts for key, value in receipt["engines"].items()}
             ),
@@ -170,13 +169,7 @@ class _Loader:
             "jobs": len(receipts),
             "cpu seconds": round(sum(receipt["cpu_seconds"] for receipt in receipts), 1),
         }
-        return (
-            self.work["study"]
-            | {"format": FORMAT}
-            | self.origin
-            | computed
-            | {name: version(name) for name in _LIBRARIES}
-        )
+        return self.work["study"] | {"format": FORMAT} | self.origin | computed
 
 
 def load(connection: Connection, store: Store, job: Job) -> None:

@@ -6,9 +6,10 @@ times slower. The large ones declare theirs to the mapper alone.
 
 from typing import Any
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, String, Table
+from sqlalchemy import ARRAY, BigInteger, Boolean, Column, Double, Integer, String, Table
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
+from nkcore.outcomes import SERIES
 from nkcore.study.kinds import all_setting_columns
 
 _TYPES = {int: BigInteger, float: Double, bool: Boolean, str: String}
@@ -32,7 +33,7 @@ def _large(comment: str, *key: str) -> tuple[dict[str, Any], dict[str, Any]]:
 
 _COMPUTATION = "The runs behind a condition. Conditions that are the same run share one."
 _BANK = "The number of the problem's bank of landscapes."
-_REPLICATE = "The run's number, from 0. Runs with the same number share a landscape and a start."
+_REPLICATE = "The run's number, from 0. On one problem, runs with the same number share a landscape."
 
 
 class Condition(Base):
@@ -61,30 +62,6 @@ class _Replicated:
     replicate: Mapped[int] = _said(_REPLICATE, Integer, sort_order=-2)
 
 
-class _Stepped:
-    step: Mapped[int] = _said("The event, from 1; for an optimiser, the checkpoint.", Integer, sort_order=-1)
-    evaluations: Mapped[int] = _said("Evaluations so far, the first population's included.", sort_order=-1)
-    best: Mapped[float | None] = _said(
-        "The population's best fitness; for an optimiser, the best value so far."
-    )
-    mean: Mapped[float | None] = _said(
-        "Its mean fitness; for an optimiser, the mean value since the last checkpoint."
-    )
-    exploring: Mapped[float | None] = _said(
-        "The share of individuals that moved to a genotype no fitter than their origin."
-    )
-    exploiting: Mapped[float | None] = _said(
-        "The share of individuals that moved to a fitter genotype than their origin."
-    )
-    diversity: Mapped[float | None] = _said(
-        "The mean number of sites at which two genotypes differ, as born."
-    )
-    innate: Mapped[float | None] = _said("The mean fitness of the genotypes as born, before learning.")
-    learned_distance: Mapped[float | None] = _said(
-        "The mean number of sites at which a phenotype differs from its genotype."
-    )
-
-
 class Run(_Computed, _Replicated, Base):
     __tablename__ = "run_results"
     __table_args__, __mapper_args__ = _large("The outcomes of each computed run.", "computation", "replicate")
@@ -107,20 +84,43 @@ class Run(_Computed, _Replicated, Base):
     best_solution: Mapped[str | None] = _said("The first genotype or design that had `best_ever`.")
 
 
-class CurvePoint(_Computed, _Stepped, Base):
+class CurvePoint(_Computed, Base):
     __tablename__ = "curve_points"
     __table_args__, __mapper_args__ = _large("Means over replicates at each step.", "computation", "step")
 
-
-for _name in [column.name for column in CurvePoint.__table__.c if isinstance(column.type, Double)]:
-    setattr(CurvePoint, f"{_name}_se", _said(f"The standard error of `{_name}`.", Double))
-
-
-class TracePoint(_Computed, _Replicated, _Stepped, Base):
-    __tablename__ = "trace_points"
-    __table_args__, __mapper_args__ = _large(
-        "Every event of the runs with `traces`.", "computation", "replicate", "step"
+    step: Mapped[int] = _said("The event, from 1; for an optimiser, the checkpoint.", Integer)
+    evaluations: Mapped[int] = _said("Evaluations so far, the first population's included.")
+    best: Mapped[float | None] = _said(
+        "The population's best fitness; for an optimiser, the best value so far."
     )
+    mean: Mapped[float | None] = _said(
+        "Its mean fitness; for an optimiser, the mean value since the last checkpoint."
+    )
+    exploring: Mapped[float | None] = _said(
+        "The share of individuals that moved to a genotype no fitter than their origin."
+    )
+    exploiting: Mapped[float | None] = _said(
+        "The share of individuals that moved to a fitter genotype than their origin."
+    )
+    diversity: Mapped[float | None] = _said(
+        "The mean number of sites at which two genotypes differ, as born."
+    )
+    innate: Mapped[float | None] = _said("The mean fitness of the genotypes as born, before learning.")
+    learned_distance: Mapped[float | None] = _said(
+        "The mean number of sites at which a phenotype differs from its genotype."
+    )
+
+
+class Trace(_Computed, _Replicated, Base):
+    """A list for each series loads three times as fast as a row for each event."""
+
+    __tablename__ = "trace_points"
+    __table_args__, __mapper_args__ = _large("The series of runs with `traces`.", "computation", "replicate")
+
+
+for _name in SERIES:
+    setattr(CurvePoint, f"{_name}_se", _said(f"The standard error of `{_name}`.", Double))
+    setattr(Trace, _name, _said(f"The run's `{_name}` at each step.", ARRAY(Double)))
 
 
 class Summary(Base):

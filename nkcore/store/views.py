@@ -3,22 +3,38 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import Connection, Select, select
+from sqlalchemy import Connection, Select, func, select
+from sqlalchemy.dialects.postgresql import aggregate_order_by
 
 from nkcore.intervals import T95_EXACT, T95_SERIES, deviation_sql
+from nkcore.outcomes import SERIES
 from nkcore.store import models
 from nkcore.study.kinds import all_setting_columns, setting_columns
 
 _conditions: Any = models.Condition.__table__
 _KINDS = ("problem", "method")
+_PLACES = ("step", "evaluations")
 
 
-def _with_settings(model: Any) -> Select[Any]:
-    table, c = model.__table__, _conditions.c
+def _with_settings(source: Any) -> Select[Any]:
+    table, c = getattr(source, "__table__", source), _conditions.c
     own = (column for column in table.c if column.name != "computation")
     settings = (c[name] for name in all_setting_columns() if name not in _KINDS)
     return select(c.condition, c.problem, c.method, *own, *settings, c.bank).join_from(
         table, _conditions, table.c.computation == c.computation
+    )
+
+
+def _trace_points() -> Any:
+    runs, curve = models.Trace.__table__.c, models.CurvePoint.__table__.c
+    places = (func.list(aggregate_order_by(curve[name], curve.step)).label(name) for name in _PLACES)
+    steps = select(curve.computation, *places).group_by(curve.computation).subquery()
+    lists = [*(steps.c[name] for name in _PLACES), *(runs[name] for name in SERIES)]
+    points = (func.unnest(column).label(column.name) for column in lists)
+    return (
+        select(runs.computation, runs.replicate, *points)
+        .join(steps, steps.c.computation == runs.computation)
+        .subquery()
     )
 
 
@@ -43,7 +59,7 @@ VIEWS = {
     "summary": (_with_settings(models.Summary), "One row for each condition."),
     "landscapes": (_landscapes(), "One row for each landscape; for a changing one, as it starts."),
     "traces": (
-        _with_settings(models.TracePoint),
+        _with_settings(_trace_points()),
         "One row for each step of each run that has `traces: true`.",
     ),
     "rules": (_with_settings(models.Rule), "One row for each rule that an optimiser's run ends with."),
@@ -56,10 +72,13 @@ _series = " + ".join(
 _outcomes = ", ".join(f"{name}::DOUBLE AS {name}" for name in models.AVERAGED)
 
 
-def _values_of(condition: str) -> str:
+def _values_of(which: str) -> str:
     return f"""UNPIVOT (
         SELECT replicate, {_outcomes} FROM run_results
-        WHERE computation = (SELECT computation FROM conditions WHERE condition = {condition})
+        WHERE computation = (
+            SELECT coalesce(any_value(computation), error('the {which} condition is not in the study'))
+            FROM conditions WHERE condition = {which}_condition
+        )
     ) ON {", ".join(models.AVERAGED)} INTO NAME outcome VALUE value"""
 
 
@@ -75,8 +94,8 @@ MACROS = {
             {deviation_sql("x.value - y.value")} / sqrt(count(*)) AS se,
             difference - t95(count(*) - 1) * se AS low, difference + t95(count(*) - 1) * se AS high,
             count(*) AS pairs
-        FROM ({_values_of("first_condition")}) x
-        JOIN ({_values_of("second_condition")}) y USING (replicate, outcome)
+        FROM ({_values_of("first")}) x
+        JOIN ({_values_of("second")}) y USING (replicate, outcome)
         GROUP BY outcome ORDER BY outcome""",
         "For each outcome, the first condition less the second, paired by replicate, with a 95% interval.",
     ),
@@ -84,7 +103,9 @@ MACROS = {
 
 
 def comment_of(column: Any) -> str:
-    return next(iter(column.base_columns)).comment
+    """A trace's columns are computed, and mean what a curve's do."""
+    base = next(iter(column.base_columns))
+    return getattr(base, "comment", None) or models.CurvePoint.__table__.c[column.name].comment
 
 
 def _statements(connection: Connection) -> Iterator[str]:

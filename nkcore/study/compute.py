@@ -18,6 +18,7 @@ from nkcore.study.jobs import BANK, FORMAT, Job, Piece, Store
 from nkcore.study.kinds import METHODS, PROBLEMS, parse
 from nkcore.study.tables import outcome_tables, row_table
 
+_ROW_GROUPS = {"traces": 2048}  # whose rows are long
 _REPEATED = ["piece", "evaluations", "best_solution"]
 
 
@@ -43,7 +44,9 @@ def compute(store: Store, job: Job) -> None:
                         partial, schema, use_dictionary=_REPEATED, write_statistics=["piece"]
                     )
                     writers[name] = stack.enter_context(writer)
-                writers[name].write_table(pa.concat_tables(chunks), row_group_size=122_880)
+                writers[name].write_table(
+                    pa.concat_tables(chunks), row_group_size=_ROW_GROUPS.get(name, 122_880)
+                )
     facts = {"pieces": pieces, "seconds_per_evaluation": timings, "engines": job.work["engines"]}
     store.finish(job.name, [folder / f"{name}.parquet" for name in writers], facts)
 
@@ -55,8 +58,13 @@ def _do(
     problem = task["problem"]
     if "workers" in problem:  # no more than the cores that the job was given; the result is the same
         problem = problem | {"workers": min(problem["workers"], job.threads)}
+    latest = store.latest()  # not the job's own record: a forced run repeats jobs from before a move
+    if latest is None:
+        raise InputError(
+            f"{store.results}: was deleted after this run was planned. Run the same command again"
+        )
     subject = Subject(
-        parse(PROBLEMS, problem), Path(job.work["folder"]), Shape(*task["shape"]), task["inputs"]
+        parse(PROBLEMS, problem), Path(latest.study_file).parent, Shape(*task["shape"]), task["inputs"]
     )
     replicates = range(*task["replicates"])
     bank = Bank(job.work["seed"], replicates, _extremes(store, task["banks"], replicates))

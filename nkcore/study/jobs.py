@@ -24,9 +24,10 @@ from nkcore.errors import InputError
 from nkcore.files import write_text
 
 RESULTS = Path("results")
-FORMAT = 1  # of job folders and databases
+FORMAT = 2  # of job folders and databases
 ORDER, RECEIPT = "job.json", "done.json"
 BANK, SIMULATE, DATABASE, FIGURES = RULES = ("bank", "simulate", "database", "figures")
+_LIBRARIES = ("snakemake", "numpy", "numba", "duckdb", "sqlalchemy", "pyarrow", "altair")
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -153,7 +154,9 @@ class Store:
 
 @cache
 def origin() -> dict[str, str]:
-    """Which nkcore this is. A run asks once, so that its jobs need no git."""
+    """Which nkcore and which libraries these are. A run asks once, so that its jobs need no git."""
+    from importlib.metadata import version  # slow to import
+
     commit = "not a checkout"
     if (PACKAGE.parent / ".git").exists():
         command = ["git", "-C", str(PACKAGE), "describe", "--always", "--dirty", "--abbrev=12"]
@@ -161,4 +164,5 @@ def origin() -> dict[str, str]:
             commit = subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
         except (OSError, subprocess.CalledProcessError):
             commit = "unknown"
-    return {"nkcore": nkcore.__version__, "commit": commit, "python": platform.python_version()}
+    own = {"nkcore": nkcore.__version__, "commit": commit, "python": platform.python_version()}
+    return own | {name: version(name) for name in _LIBRARIES}

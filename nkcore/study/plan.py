@@ -125,7 +125,6 @@ class Plan:
             name,
             {
                 "seed": self.study.settings.seed,
-                "folder": str(self.study.path.parent),
                 "engines": engines,
                 "tasks": described,
             },

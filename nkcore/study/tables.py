@@ -9,6 +9,7 @@ import pyarrow as pa
 from nkcore.outcomes import SERIES, Outcome
 
 _REAL, _WHOLE, _SMALL, _FLAG, _TEXT = pa.float64(), pa.int64(), pa.int32(), pa.bool_(), pa.string()
+_SERIES = pa.list_(pa.field("element", _REAL, nullable=False))
 _OF_RUN = {"piece": _SMALL, "replicate": _SMALL}
 
 # A piece is one computation over a range of replicates; a job numbers its pieces from 0.
@@ -19,7 +20,7 @@ SCHEMAS = {
     | {"found_optimum": _FLAG, "reached_target": _FLAG, "best_solution": _TEXT},
     "curves": {"piece": _SMALL, "step": _SMALL, "evaluations": _WHOLE}
     | {name + suffix: _REAL for name in SERIES for suffix in ("", "_spread")},
-    "traces": _OF_RUN | {"step": _SMALL, "evaluations": _WHOLE} | dict.fromkeys(SERIES, _REAL),
+    "traces": _OF_RUN | dict.fromkeys(SERIES, _SERIES),
     "rules": _OF_RUN | {"position": _SMALL, "rule": _TEXT, "support": _WHOLE},
     "landscapes": _OF_RUN
     | dict.fromkeys(("landscape_seed", "lowest_key", "highest_key", "variants", "local_optima"), _WHOLE)
@@ -33,6 +34,9 @@ SCHEMAS = {
 def _column(values: np.ndarray | None, kind: pa.DataType, length: int) -> pa.Array:
     if values is None:
         return pa.nulls(length, kind)
+    if values.ndim == 2:
+        starts = np.arange(0, values.size + 1, values.shape[1], dtype=np.int32)
+        return pa.ListArray.from_arrays(starts, values.ravel(), kind)
     missing = np.isnan(values) if values.dtype.kind == "f" else None
     return pa.array(values, mask=missing if missing is not None and missing.any() else None).cast(kind)
 
@@ -59,11 +63,7 @@ def outcome_tables(piece: int, outcome: Outcome) -> dict[str, pa.Table]:
         "curves": _table("curves", piece, steps | outcome.means | spreads),
     }
     if outcome.traces:
-        places = {name: np.tile(values, len(replicates)) for name, values in steps.items()}
-        places["replicate"] = np.repeat(replicates, len(outcome.evaluations))
-        tables["traces"] = _table(
-            "traces", piece, places | {name: values.ravel() for name, values in outcome.traces.items()}
-        )
+        tables["traces"] = _table("traces", piece, {"replicate": replicates} | outcome.traces)
     if outcome.rules:
         tables["rules"] = row_table("rules", piece, outcome.rules)
     return tables

@@ -1,3 +1,6 @@
+import json
+
+import duckdb
 import numpy as np
 import pytest
 from scipy import stats
@@ -110,6 +113,28 @@ def test_comparisons_agree_in_sql_in_python_and_with_scipy(results):
     ] == pytest.approx(in_sql)
     with pytest.raises(nkcore.InputError, match="also give inheritance"):
         results.compare({"schedule": "2:4"}, {"schedule": "0:12"})
+
+
+@pytest.mark.parametrize(("pair", "which"), [("99, 1", "first"), ("1, (SELECT 1 WHERE false)", "second")])
+def test_comparing_with_no_condition_is_an_error(results, pair, which):
+    with pytest.raises(duckdb.Error, match=f"the {which} condition is not in the study"):
+        results.sql(f"FROM compare({pair})").fetchall()
+
+
+def test_traces_of_unequal_length_with_and_without_measures(run_study):
+    methods = [{"schedule": "2:4", "traces": True}, {"schedule": "0:7", "traces": True, "measures": True}, {}]
+    sweep = {
+        "problem": {"kind": "nk", "n": 6, "k": 1},
+        "method": [{"kind": "hybrid"} | one for one in methods],
+    }
+    with nkcore.Results(run_study(json.dumps({"replicates": 3, "sweeps": sweep}))) as results:
+        counts = "SELECT condition, count(*), count(innate), max(step) FROM traces GROUP BY ALL ORDER BY ALL"
+        assert results.sql(counts).fetchall() == [(1, 36, 0, 12), (2, 21, 21, 7)]
+        means = "SELECT condition, step, evaluations, avg(best) AS best FROM traces GROUP BY ALL"
+        gaps = (
+            f"SELECT abs(t.best - c.best) FROM ({means}) t JOIN curves c USING (condition, step, evaluations)"
+        )
+        np.testing.assert_allclose(results.sql(gaps).fetchall(), np.zeros((19, 1)), atol=1e-12)
 
 
 def test_t95(results):

@@ -168,10 +168,20 @@ def test_a_late_job_of_a_killed_run_cannot_replace_newer_results(computed):
     assert computed.runs() == first
 
 
-def test_results_of_a_later_format_are_refused_and_kept(computed):
-    assert computed.sql("SELECT value FROM provenance WHERE key = 'format'") == [("1",)]
+def test_provenance_names_the_libraries_that_computed(computed):
     receipt = min(computed.results.glob("store/simulate/*/done.json"))
-    receipt.write_text(json.dumps(json.loads(receipt.read_text()) | {"format": 2}))
-    with pytest.raises(InputError, match="format 2, from a later nkcore"):
-        computed.plan()
-    assert receipt.exists()
+    receipt.write_text(json.dumps(json.loads(receipt.read_text()) | {"numpy": "0.1"}))
+    computed.edit(title="Anew").compute()
+    assert computed.sql("SELECT value FROM provenance WHERE key = 'numpy'") == [(f"0.1, {np.__version__}",)]
+
+
+def test_a_finished_job_can_be_repeated_after_a_move(tmp_path):
+    old = Folder(tmp_path / "old", sweeps=[sweep() | {"problem": {"kind": "file", "path": "table.csv"}}])
+    write_table(old, 9)
+    old.compute()
+    new = Folder(old.path.rename(tmp_path / "new"), **old.study)
+    new.order()
+    for name in new.finished():
+        new.store.reopen(name)
+        complete(new.store, name)
+    assert new.finished() and not new.plan().runs_left
