@@ -122,14 +122,21 @@ def _scatter(code: Code) -> Any:
     return code.context.get_dummy_value()
 
 
-def _high_product(code: Code) -> Any:
+def _products(code: Code) -> tuple[Any, Any]:
     """Even and odd lanes are multiplied apart, as processors do it."""
     builder, pairs = code.builder, ir.VectorType(ir.IntType(64), WIDTH // 2)
     operands = [builder.bitcast(value, pairs) for value in _pair(code)]
     even = builder.mul(*(builder.and_(value, pairs([2**32 - 1] * 4)) for value in operands))
-    odd = builder.mul(*(builder.lshr(value, pairs([32] * 4)) for value in operands))
-    halves = (builder.bitcast(value, code.llvm(INTS)) for value in (even, odd))
-    return builder.shuffle_vector(*halves, code.llvm(INTS)([1, 9, 3, 11, 5, 13, 7, 15]))
+    return even, builder.mul(*(builder.lshr(value, pairs([32] * 4)) for value in operands))
+
+
+def _high_product(code: Code) -> Any:
+    halves = (code.builder.bitcast(value, code.llvm(INTS)) for value in _products(code))
+    return code.builder.shuffle_vector(*halves, code.llvm(INTS)([1, 9, 3, 11, 5, 13, 7, 15]))
+
+
+def _long_products(code: Code) -> Any:
+    return code.builder.shuffle_vector(*_products(code), code.llvm(INTS)(list(range(WIDTH))))
 
 
 def _conversion(kind: Lanes, instruction: str) -> Any:
@@ -176,6 +183,8 @@ truncate = _conversion(INTS, "fptosi")
 float_bits = _conversion(LONGS, "bitcast")
 from_float_bits = _conversion(FLOATS, "bitcast")
 high_product = define(_shared, _high_product)  # the top half of the unsigned 64-bit product
+long_products = define(lambda *_: LONGS, _long_products)  # whole, those of the even lanes first
+bit_count = define(lambda _: types.int64, lambda c: c.builder.ctpop(*c.values))  # of one 64-bit number
 count_ones = define(_shared, lambda c: c.call("llvm.ctpop.v8i32", c.llvm(INTS), *c.values))
 # Each lane takes the value of the lane whose number differs in bit 0, 1 or 2.
 swap_1, swap_2, swap_4 = map(_swap, (1, 2, 4))

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -161,6 +161,8 @@ def test_a_wide_optimum_scores_1_and_has_no_better_neighbour(n, problem):
 
 @quick
 @given(problems(largest=8))
+@example({"n": 13, "k": 3, "neighbourhood": "random"})
+@example({"n": 11, "k": 1, "q": 3})
 def test_statistics_against_brute_force(problem):
     landscape, every = nkcore.landscape(**problem), all_genotypes(problem["n"])
     expected = worlds.statistics(every, nkcore.landscape(**problem, normalise=False).evaluate(every))

@@ -11,6 +11,7 @@ from nkcore.landscapes.landscape import Landscape
 from nkcore.landscapes.nk import neighbours, table, wide
 from nkcore.landscapes.nk.extremes import best_in_blocks, best_on_ring
 from nkcore.landscapes.nk.statistics import table_statistics
+from nkcore.landscapes.nk.tabulation import Workspace, tabulate
 from nkcore.landscapes.nk.terms import Terms, contributions, draw_terms, levels_for, part_tables, redraw_terms
 from nkcore.landscapes.seeds import replicate_seeds
 from nkcore.landscapes.settings import NKSettings
@@ -85,26 +86,27 @@ class NKLandscape(Landscape):
 
 class TabulatedNK(NKLandscape):
     key_unit = table.KEY_UNIT
+    extremes: tuple[int, int]
 
     def __init__(self, settings: NKSettings) -> None:
         super().__init__(settings)
-        self._keys, self._rows = aligned(max(table.SMALLEST, 1 << settings.n)), aligned(table.SCRATCH)
-        self._spare = aligned(len(self._keys))
+        self._keys = aligned(max(table.SMALLEST, 1 << settings.n))
+        self._spare = aligned(len(self._keys))  # for one use after another
+        self._work = Workspace.around(self._spare)
         self._steepest = self._ladder = _NOTHING
 
     def expect(self, steepest: float, partial: float) -> None:
         n, size = self.settings.n, len(self._keys)
-        self._steepest = self._spare if steepest + partial / 8 > size / 10 else _NOTHING
+        self._steepest = aligned(size) if steepest + partial / 8 > size / 10 else _NOTHING
         self._ladder = aligned(size * n) if partial > size / 2 and n <= 20 else _NOTHING
 
     def statistics(self) -> Statistics:
-        neighbours.build_steepest(self.settings.n, self._keys, self._spare)
-        found = table_statistics(self.settings.n, self._keys, self._spare, self.surface.scale.top)
+        found = table_statistics(self.settings.n, self._keys, self.extremes, self._spare)
         return found._replace(optimum_fitness=self.optimum_fitness)
 
     def _build(self, extremes: tuple[int, int] | None) -> None:
         n, network = self.settings.n, neighbours.sorting_network(self.settings.n)
-        scale = self._scale(table.tabulate(self.terms, self._keys, self._rows))
+        scale = self._scale(tabulate(self.terms, self._keys, self._work))
         if len(self._steepest):
             neighbours.build_steepest(n, self._keys, self._steepest)
         if len(self._ladder):

@@ -7,13 +7,12 @@ been built. Where building would not pay, those are empty and the same answer is
 A neighbour is one number, which sorts by key and then by lowest locus.
 """
 
-from collections.abc import Callable
 from functools import cache
 from math import comb
 
 import numpy as np
 
-from nkcore.compiled.blocks import store_four
+from nkcore.compiled.blocks import load_four, store_four
 from nkcore.compiled.jit import inline, lean_kernel
 from nkcore.compiled.lanes import (
     WIDTH,
@@ -87,36 +86,38 @@ def _sort(network: np.ndarray, rungs: np.ndarray, start: int) -> None:
 
 
 @inline
-def _fold_in_lanes(keys: np.ndarray, first: int, n: int, add: Callable[..., Ints]) -> Ints:
+def _best_in_lanes(keys: np.ndarray, first: int, n: int) -> Ints:
     """Over the three loci that tell lanes apart."""
     own = load(keys, first)
-    folded = add(ints(0), swap_1(own), 0)
+    best = pack(swap_1(own), 0)
     if n > 1:
-        folded = add(folded, swap_2(own), 1)
-    return add(folded, swap_4(own), 2) if n > 2 else folded
+        best = maximum(best, pack(swap_2(own), 1))
+    return maximum(best, pack(swap_4(own), 2)) if n > 2 else best
 
 
 @inline
-def fold_neighbours(keys: np.ndarray, first: int, n: int, add: Callable[..., Ints]) -> Four:
-    """For 32 consecutive genotypes, apply add(so_far, keys, locus) to each neighbour in turn."""
-    a, b = _fold_in_lanes(keys, first, n, add), _fold_in_lanes(keys, first + 8, n, add)
-    c, d = _fold_in_lanes(keys, first + 16, n, add), _fold_in_lanes(keys, first + 24, n, add)
-    for locus in range(3, n):
-        across = first ^ (1 << locus)
-        a, b = add(a, load(keys, across), locus), add(b, load(keys, across ^ 8), locus)
-        c, d = add(c, load(keys, across ^ 16), locus), add(d, load(keys, across ^ 24), locus)
+def best_of_four(keys: np.ndarray, first: int, n: int) -> Four:
+    """The best neighbours of 32 consecutive genotypes."""
+    a, b = _best_in_lanes(keys, first, n), _best_in_lanes(keys, first + 8, n)
+    c, d = _best_in_lanes(keys, first + 16, n), _best_in_lanes(keys, first + 24, n)
+    own = load_four(keys, first)
+    if n > 3:
+        a, b = maximum(a, pack(own[1], 3)), maximum(b, pack(own[0], 3))
+        c, d = maximum(c, pack(own[3], 3)), maximum(d, pack(own[2], 3))
+    if n > 4:
+        a, b = maximum(a, pack(own[2], 4)), maximum(b, pack(own[3], 4))
+        c, d = maximum(c, pack(own[0], 4)), maximum(d, pack(own[1], 4))
+    for locus in range(5, n):
+        across = load_four(keys, first ^ (1 << locus))
+        a, b = maximum(a, pack(across[0], locus)), maximum(b, pack(across[1], locus))
+        c, d = maximum(c, pack(across[2], locus)), maximum(d, pack(across[3], locus))
     return a, b, c, d
-
-
-@inline
-def _better(best: Ints, keys: Ints, locus: int) -> Ints:
-    return maximum(best, pack(keys, locus))
 
 
 @lean_kernel
 def build_steepest(n: int, keys: np.ndarray, steepest: np.ndarray) -> None:
     for first in range(0, len(keys), 32):
-        store_four(steepest, first, fold_neighbours(keys, first, n, _better))
+        store_four(steepest, first, best_of_four(keys, first, n))
 
 
 @lean_kernel

@@ -1,4 +1,6 @@
-"""The exact statistics of a tabulated NK landscape."""
+"""The exact statistics of a tabulated NK landscape. `basins` has those of steepest ascent."""
+
+import math
 
 import numpy as np
 
@@ -6,156 +8,120 @@ from nkcore.compiled.blocks import load_four
 from nkcore.compiled.jit import inline, lean_kernel
 from nkcore.compiled.lanes import (
     WIDTH,
-    Floats,
+    Four,
     Ints,
-    bits,
+    bit_count,
     count_ones,
     floats,
     ints,
     lane_numbers,
     load,
-    ones,
+    long_products,
+    minimum,
     store,
+    swap_1,
+    swap_2,
+    swap_4,
     to_floats,
     total,
     where,
 )
-from nkcore.landscapes.nk.neighbours import fold_neighbours, keys_across, unpack
-from nkcore.landscapes.nk.table import KEY_UNIT
+from nkcore.landscapes.nk.basins import climb_share, survey_steps
+from nkcore.landscapes.nk.neighbours import keys_across
 from nkcore.landscapes.statistics import Statistics, ratio
-from nkcore.landscapes.surface import before
-
-_DIGITS = 5  # of a locus's number, in binary
-_LOWER_HALVES = (0x55555555, 0x33333333, 0x0F0F0F0F, 0x00FF00FF, 0x0000FFFF)
-
-
-@lean_kernel
-def _survey(
-    n: int, keys: np.ndarray, steepest: np.ndarray, top: int, sets: np.ndarray
-) -> tuple[int, int, int]:
-    """Count strict local optima and global ones, and find the first of those.
-
-    Rows of `sets` get a bit for each genotype: the digits of its steepest step's locus (all 1 on a peak),
-    and last, whether it is a global optimum.
-    """
-    peaks, tops, optimum = ints(0), ints(0), -1
-    for first in range(0, len(keys), WIDTH):
-        own, real = load(keys, first), before(1 << n, first)
-        loci, best = unpack(load(steepest, first))
-        for digit in range(_DIGITS):
-            sets[digit, first >> 3] = bits(where(best > own, loci, 31) << (31 - digit) < 0)
-        sets[_DIGITS, first >> 3] = bits(own == top)
-        peaks += ones((best < own) & real)
-        if bits(own == top):
-            tops += ones((own == top) & real)
-            if optimum < 0:
-                optimum = first
-    while keys[optimum] != top:
-        optimum += 1
-    return total(peaks), total(tops), optimum
 
 
 @inline
-def _set_across(members: np.ndarray, first: int, locus: int) -> Ints:
-    """Eight words of the set of the members' neighbours across a locus."""
-    if locus >= 5:
-        return keys_across(members, first, locus - 5)
-    own, lower = load(members, first), _LOWER_HALVES[locus]
-    return ((own & lower) << (1 << locus)) | ((own >> (1 << locus)) & lower)
-
-
-@lean_kernel
-def _climb_share(sets: np.ndarray, stepping: np.ndarray) -> float:
-    """Grow the set of optima by all who step into it, until it stops growing. `stepping` is scratch."""
-    basin, words = sets[_DIGITS], sets.shape[1]
-    for locus in range(len(stepping)):
-        for first in range(0, words, WIDTH):
-            matching = ints(-1)
-            for digit in range(_DIGITS):
-                matching &= load(sets, (digit, first)) ^ ((locus >> digit & 1) - 1)
-            store(stepping, (locus, first), matching)
-    size, earlier = 0, -1
-    while size > earlier:
-        for locus in range(len(stepping)):
-            for first in range(0, words, WIDTH):
-                joining = load(stepping, (locus, first)) & _set_across(basin, first, locus)
-                store(basin, first, load(basin, first) | joining)
-        members = ints(0)
-        for first in range(0, words, WIDTH):
-            members += count_ones(load(basin, first))
-        size, earlier = total(members), size
-    return size / (32 * words)
+def _heights(keys: np.ndarray, first: int, low: int) -> Four:
+    """Keys less the lowest, and without KEY_UNIT, so that sums of them fit."""
+    a, b, c, d = load_four(keys, first)
+    return (a - low) >> 5, (b - low) >> 5, (c - low) >> 5, (d - low) >> 5
 
 
 @inline
-def _plus(so_far: Ints, keys: Ints, _: int) -> Ints:
-    return so_far + (keys >> 5)  # without KEY_UNIT, so that the sum fits
+def _far_sums(keys: np.ndarray, first: int, n: int, low: int) -> Four:
+    """Twice the heights of the neighbours that are outside a block of 32 genotypes."""
+    a = b = c = d = ints(-max(0, n - 5) * (low >> 4))
+    for locus in range(5, n):
+        across = load_four(keys, first ^ (1 << locus))
+        a, b, c, d = a + (across[0] >> 4), b + (across[1] >> 4), c + (across[2] >> 4), d + (across[3] >> 4)
+    return a, b, c, d
 
 
 @inline
-def _pull(own: Ints, neighbours: Ints, n: int, top: int) -> Floats:
-    return to_floats(own - top) * to_floats((own >> 5) * n - neighbours)
+def _with_near(own: Ints, others: Ints) -> Ints:
+    return long_products(own, others + swap_1(own) + swap_2(own) + swap_4(own))
 
 
-@lean_kernel
-def _mean_squared_change(n: int, keys: np.ndarray, top: int) -> float:
-    """Over all flips, the squares of f - g sum to twice the products f (f - g), whatever is added to f."""
-    products = floats(0.0)
-    for first in range(0, len(keys), 32):
-        (a, b, c, d), sums = load_four(keys, first), fold_neighbours(keys, first, n, _plus)
-        products += (
-            _pull(a, sums[0], n, top)
-            + _pull(b, sums[1], n, top)
-            + (_pull(c, sums[2], n, top) + _pull(d, sums[3], n, top))
-        )
-    return 2 * KEY_UNIT * total(products) / (n * len(keys))
-
-
-@lean_kernel
-def _moments(n: int, keys: np.ndarray, optimum: int, nearest: np.ndarray) -> tuple[float, ...]:
-    """Means of f, ff, d, dd and fd, for the key f less the top key and the distance d to an optimum."""
-    f = ff = fd = floats(0.0)
-    d = dd = ints(0)
-    loci, top = (1 << n) - 1, keys[optimum]
-    within = count_ones((lane_numbers() ^ optimum) & (loci & 7))
-    for first in range(0, len(keys), WIDTH):
-        apart = (
-            load(nearest, first) if len(nearest) else within + count_ones(ints((first ^ optimum) & loci & -8))
-        )
-        gap = to_floats(load(keys, first) - top)
-        f, ff, fd = f + gap, ff + gap * gap, fd + gap * to_floats(apart)
-        d, dd = d + apart, dd + apart * apart
-    size = len(keys)
-    return (
-        total(f) / size,
-        total(ff) / size,
-        total(to_floats(d)) / size,
-        total(to_floats(dd)) / size,
-        total(fd) / size,
+@inline
+def _products(own: Four, far: Four) -> tuple[Ints, Ints]:
+    """Of a block's heights with themselves, and with their neighbours'."""
+    a, b, c, d = own
+    squares = long_products(a, a) + long_products(b, b) + long_products(c, c) + long_products(d, d)
+    return squares, (
+        _with_near(a, far[0] + (b + c))
+        + _with_near(b, far[1] + (a + d))
+        + _with_near(c, far[2] + (a + d))
+        + _with_near(d, far[3] + (b + c))
     )
 
 
-def _distances_to_nearest(n: int, tops: np.ndarray) -> np.ndarray:
-    distances = np.where(tops, 0, n).astype(np.int32)
+@lean_kernel
+def _moments(n: int, keys: np.ndarray, low: int, optimum: int) -> tuple[float, float, float, float]:
+    """Means of f, ff, fg and fd, for the height f, its neighbours' sum g and the distance d to `optimum`."""
+    f = fd = floats(0.0)
+    ff = fg = 0.0
+    step_3, step_4 = 1 - (optimum >> 2 & 2), 1 - (optimum >> 3 & 2)  # what a 1 at that locus adds to d
+    for start in range(0, len(keys), 256):  # as many as whole numbers can sum
+        squares = products = long_products(ints(0), 0)
+        for pair in range(start, start + 256, 64):
+            # A flip that leaves a block joins an even one to an odd one, so the even ones can count for both.
+            even = pair + 32 * (bit_count(pair) & 1)
+            for first in (even, even ^ 32):
+                own = _heights(keys, first, low)
+                more = _products(own, _far_sums(keys, first, n * (first == even), low))
+                squares, products = squares + more[0], products + more[1]
+                block = to_floats(own[0] + own[1] + own[2] + own[3])
+                within = to_floats((own[1] + own[3]) * step_3 + (own[2] + own[3]) * step_4)
+                f, fd = f + block, fd + (block * bit_count((first ^ optimum) >> 3) + within)
+        ff, fg = ff + total(squares), fg + total(products)
+    fd += f * to_floats(count_ones((lane_numbers() ^ optimum) & 7))
+    return total(f) / len(keys), ff / len(keys), fg / len(keys), total(fd) / len(keys)
+
+
+@lean_kernel
+def _distance_moments(n: int, keys: np.ndarray, low: int, top: int, nearest: np.ndarray) -> tuple[float, ...]:
+    """Means of d, dd and fd, where d is the distance to the nearest of several optima."""
+    for first in range(0, len(keys), WIDTH):
+        store(nearest, first, where(load(keys, first) == top, 0, n))
     for locus in range(n):
-        pairs = distances.reshape(-1, 2, 1 << locus)
-        np.minimum(pairs, pairs[:, ::-1] + 1, out=pairs)
-    return distances
+        for first in range(0, len(keys), WIDTH):
+            store(nearest, first, minimum(load(nearest, first), keys_across(nearest, first, locus) + 1))
+    d = dd = fd = floats(0.0)
+    for first in range(0, len(keys), WIDTH):
+        apart = to_floats(load(nearest, first))
+        d, dd, fd = d + apart, dd + apart * apart, fd + apart * to_floats((load(keys, first) - low) >> 5)
+    return total(d) / len(keys), total(dd) / len(keys), total(fd) / len(keys)
 
 
-def table_statistics(n: int, keys: np.ndarray, steepest: np.ndarray, top: int) -> Statistics:
-    """Exact statistics, all but the optimum's fitness."""
-    sets = np.empty((_DIGITS + 1 + n, len(keys) // 32), np.int32)
-    peaks, tops, optimum = _survey(n, keys, steepest, top, sets.view(np.uint8))
-    nearest = _distances_to_nearest(n, keys == top) if tops > 1 else keys[:0]
-    f, ff, d, dd, fd = _moments(n, keys, optimum, nearest)
-    variance, change = ff - f * f, _mean_squared_change(n, keys, top)
+def table_statistics(n: int, keys: np.ndarray, extremes: tuple[int, int], spare: np.ndarray) -> Statistics:
+    """All but the optimum's fitness. `spare` is scratch of the table's size."""
+    (low, top), sets = extremes, spare.reshape(32, -1)
+    peaks, tops, optimum = survey_steps(n, keys, top, sets)
+    share = climb_share(n, optimum, sets)
+    f, ff, fg, fd = _moments(n, keys, low, optimum)
+    # A tiny table has copies of itself, which `_moments` takes for neighbours, and for further away.
+    fg -= max(0, 5 - n) * ff
+    d, distance_variance = math.log2(len(keys)) / 2, n / 4
+    if tops > 1:
+        d, dd, fd = _distance_moments(n, keys, low, top, spare)
+        distance_variance = dd - d * d
     return Statistics(
         variants=1 << n,
         optimum=f"{optimum:0{n}b}"[::-1],
         optimum_fitness=None,
         local_optima=peaks,
-        climb_share=_climb_share(sets, sets[_DIGITS + 1 :]),
-        autocorrelation=ratio(variance - change / 2, variance, variance),
-        fitness_distance_correlation=ratio(fd - f * d, variance, dd - d * d),
+        climb_share=share,
+        autocorrelation=ratio(fg / n - f * f, ff - f * f, ff - f * f),
+        fitness_distance_correlation=ratio(fd - f * d, ff - f * f, distance_variance),
     )
