@@ -8,7 +8,7 @@ import numpy as np
 
 from nkcore.lem.rules import Hypothesis, Rule
 from nkcore.lem.settings import Trimming
-from nkcore.lem.space import NOMINAL, Space
+from nkcore.lem.space import NOMINAL, Space, row_keys
 from nkcore.lem.star import best_of_star
 from nkcore.settings import SettingError, unknown
 
@@ -37,9 +37,9 @@ class AQ:
 
     def learn(self, space: Space, high: np.ndarray, low: np.ndarray, rng: np.random.Generator) -> Hypothesis:
         """The rules, greatest support first. Seeds are taken in the order of `high`."""
-        high, low = np.add(high, 0.0, order="C"), np.add(low, 0.0, order="C")  # so -0.0 has 0.0's bytes
-        in_high = {row.tobytes() for row in high}
-        low = low[np.array([row.tobytes() not in in_high for row in low], dtype=bool)]
+        high, low = np.add(high, 0.0, order="C"), np.add(low, 0.0, order="C")  # so that no bound is -0.0
+        in_high = set(row_keys(high))
+        low = low[np.array([key not in in_high for key in row_keys(low)], dtype=bool)]
         nominal, uncovered, rules = space.kinds == NOMINAL, np.ones(len(high), dtype=bool), []
         while uncovered.any():
             columns, gaps = best_of_star(high[uncovered], low, nominal, rng.random(len(space)), self.maxstar)

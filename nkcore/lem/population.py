@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nkcore.lem.settings import Selection
+from nkcore.lem.space import row_keys
 
 
 class Population(NamedTuple):
@@ -24,15 +25,13 @@ class Population(NamedTuple):
 
 
 def merge(*parts: Population) -> Population:
-    """The parts as one population. Among equal costs, a member of an earlier part ranks higher."""
+    """The parts as one population, with each design once, at its best cost. An earlier part wins a tie."""
     rows, costs = np.concatenate([p.rows for p in parts]), np.concatenate([p.costs for p in parts])
     order = np.argsort(costs, kind="stable")
-    ranked = costs[order]
-    if (ranked[1:] == ranked[:-1]).any():  # only then can there be copies
-        first: dict[bytes, int] = {}
-        for index in order.tolist():
-            first.setdefault(rows[index].tobytes(), index)
-        order = np.array(list(first.values()))
+    first: dict[bytes, int] = {}
+    for key, index in zip(row_keys(rows[order]), order.tolist(), strict=True):
+        first.setdefault(key, index)
+    order = np.array(list(first.values()), dtype=np.intp)
     return Population(rows[order], costs[order])
 
 

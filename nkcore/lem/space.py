@@ -1,5 +1,6 @@
 """Search spaces. Inside the package a design is a row of floats, in which a nominal value is its index."""
 
+import json
 import math
 import numbers
 from collections.abc import Iterable, Mapping, Set
@@ -86,7 +87,13 @@ class Nominal:
 def _equal(a: Any, b: Any) -> bool:
     if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
         return np.array_equal(a, b)
-    return a is b or bool(a == b)
+    try:
+        return a is b or bool(a == b)
+    except (ValueError, RuntimeError):  # == is elementwise, here or in something that they hold
+        if isinstance(a, Mapping) and isinstance(b, Mapping):
+            return a.keys() == b.keys() and all(_equal(a[key], b[key]) for key in a)
+        sequences = isinstance(a, list | tuple) and isinstance(b, list | tuple)
+        return sequences and len(a) == len(b) and all(map(_equal, a, b))
 
 
 Variable = Real | Integer | Nominal
@@ -153,9 +160,18 @@ class Space:
             design[name] = variable.values[index] if isinstance(variable, Nominal) else index
         return design
 
+    def to_text(self, row: np.ndarray) -> str:
+        """A row as a JSON object, with every digit."""
+        return json.dumps(self.decode(row), ensure_ascii=False)
+
     def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
         """Rows drawn uniformly."""
         return uniform(rng, self.low, self.high, self.kinds != REAL, count)
+
+
+def row_keys(rows: np.ndarray) -> list[bytes]:
+    """Each row's bytes, with -0.0 read as 0.0."""
+    return np.add(rows, 0.0, order="C").view(f"V{8 * rows.shape[1]}").ravel().tolist()
 
 
 def uniform(

@@ -9,7 +9,6 @@ import numpy as np
 
 from nkcore.lem.space import Real, Space
 from nkcore.problems.application_settings import FilterDesignSettings
-from nkcore.problems.filters import to_text
 from nkcore.problems.problem import Problem
 
 LARGEST_POLE = 0.99
@@ -61,7 +60,7 @@ class Design:
         return Problem(
             space=self.space,
             evaluate=lambda rows: np.array([self.error(row) for row in rows]),
-            describe=lambda row: to_text(self.space, row),
+            describe=self.space.to_text,
             threshold=1.0,
         )
 

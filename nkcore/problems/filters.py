@@ -12,11 +12,6 @@ from nkcore.problems.application_settings import FilterIdentificationSettings
 from nkcore.problems.problem import Problem
 
 
-def to_text(space: Space, row: np.ndarray) -> str:
-    """A filter's coefficients as a JSON object, with every digit."""
-    return json.dumps(space.decode(row))
-
-
 def from_text(space: Space, text: str) -> np.ndarray:
     return space.encode(json.loads(text))
 
@@ -70,7 +65,7 @@ class Identification:
         return Problem(
             space=self.space,
             evaluate=lambda rows: np.array([self.error(row) for row in rows]),
-            describe=lambda row: to_text(self.space, row),
+            describe=self.space.to_text,
             # A fit to noisy data can beat the true coefficients, so the optimum is then unknown.
             optimum=0.0 if self.true_error == 0 else None,
             threshold=max(1.1 * self.true_error, 1e-6),

@@ -1,6 +1,5 @@
 """Standard test functions, all to be minimised, with an optimum of 0 that may be shifted at random."""
 
-import json
 from collections.abc import Callable
 from typing import Literal
 
@@ -79,11 +78,8 @@ def function_problem(
     def evaluate(rows: np.ndarray) -> np.ndarray:
         return function(np.subtract(rows, best, order="C"))
 
-    def describe(row: np.ndarray) -> str:
-        return json.dumps(space.decode(row))
-
     return Problem(
-        space, evaluate, describe, optimum=0.0, threshold=tolerance * float(evaluate(probes).min())
+        space, evaluate, space.to_text, optimum=0.0, threshold=tolerance * float(evaluate(probes).min())
     )
 
 

@@ -82,6 +82,11 @@ def test_merging_drops_copies_and_ranks_earlier_parts_first():
     assert merge(new, old).rows.ravel().tolist() == [1, 2, 3]
 
 
+def test_merging_drops_copies_whose_costs_differ_by_noise():
+    merged = merge(Population(np.array([[1.0], [2.0], [1.0]]), np.array([0.3, 0.2, 0.1])))
+    assert (merged.rows.ravel().tolist(), merged.costs.tolist()) == ([1, 2], [0.1, 0.2])
+
+
 @pytest.mark.parametrize("rate", [0.0, 0.25, 1.0])
 def test_mutation_changes_each_kind_of_variable_at_its_rate(rate):
     space = Space({"r": Real(0, 1), "i": Integer(0, 50), "b": Integer(0, 1), "n": Nominal(range(3))})

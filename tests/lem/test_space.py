@@ -1,3 +1,6 @@
+from copy import deepcopy
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -24,6 +27,15 @@ def test_sampling_is_uniform_and_includes_both_integer_bounds():
 
 def test_equal_nominal_values_of_different_types_stay_apart():
     assert [Nominal([1, True, 1.0]).encode(value) for value in (1, True, 1.0)] == [0, 1, 2]
+
+
+def test_nominal_values_may_hold_arrays():
+    values = [form for a in (np.zeros(2), np.ones(2)) for form in (a, (a, "x"), [(a,)], {"w": a})]
+    variable = Nominal([*values, SimpleNamespace(w=np.zeros(2)), SimpleNamespace(w=np.ones(2))])
+    assert list(map(variable.encode, variable.values)) == list(range(10))
+    assert list(map(variable.encode, deepcopy(values))) == list(range(8))
+    with pytest.raises(InputError, match="is not in"):
+        variable.encode((np.arange(2), "x"))
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,11 @@ import numpy as np
 
 from nkcore.lem.improved.guesses import guesses
 from nkcore.lem.improved.instantiation import Distribution
-from nkcore.lem.improved.memory import Archive, keys
+from nkcore.lem.improved.memory import Archive
 from nkcore.lem.improved.model import Model
 from nkcore.lem.improved.phase import Context
 from nkcore.lem.improved.screen import SURPLUS, RuleScreen
+from nkcore.lem.space import row_keys
 
 TRUST = 2.0  # the leverage at which the model's errors are as large as the differences that it predicts
 MOST_LEVERAGE = 6.0  # designs ranked for each that is evaluated
@@ -71,7 +72,7 @@ class Drift:
         rows, drawn, predicted = self._ranked(rows[kept], drawn[kept])
         chosen = self._context.seen.fresh(rows)[:batch]
         guessed = len(rows) - count
-        for key, place in zip(keys(rows[chosen]), chosen.tolist(), strict=True):
+        for key, place in zip(row_keys(rows[chosen]), chosen.tolist(), strict=True):
             self._proposals[key] = Proposal(drawn[place].copy(), predicted[place], place < guessed)
         rest = np.arange(len(rows)) >= guessed
         rest[chosen] = False
@@ -109,7 +110,7 @@ class Drift:
         leverage, gaussian = self._leverage, self._distribution.gaussian
         proposals = [
             self._proposals.get(key) or Proposal(units, np.nan, False)
-            for key, units in zip(keys(rows), self._context.coding.units(rows), strict=True)
+            for key, units in zip(row_keys(rows), self._context.coding.units(rows), strict=True)
         ]
         drawn, predicted, guessed = map(np.array, zip(*proposals, strict=True))
         self._recent_bests.append(float(costs.min()))

@@ -2,12 +2,9 @@
 
 import numpy as np
 
+from nkcore.lem.space import row_keys
+
 REMEMBERED = 250_000
-
-
-def keys(rows: np.ndarray) -> list[bytes]:
-    """Each row's bytes, with -0.0 read as 0.0."""
-    return np.add(rows, 0.0, order="C").view(f"V{8 * rows.shape[1]}").ravel().tolist()
 
 
 class Seen:
@@ -20,12 +17,12 @@ class Seen:
     def add(self, rows: np.ndarray) -> None:
         if len(self._newer) > REMEMBERED:
             self._older, self._newer = self._newer, set()
-        self._newer.update(map(hash, keys(rows)))
+        self._newer.update(map(hash, row_keys(rows)))
 
     def fresh(self, rows: np.ndarray) -> np.ndarray:
         """The positions of the rows that are new, and no copy of an earlier row."""
         first: dict[int, int] = {}
-        for position, key in enumerate(map(hash, keys(rows))):
+        for position, key in enumerate(map(hash, row_keys(rows))):
             if key not in self._newer and key not in self._older:
                 first.setdefault(key, position)
         return np.array(list(first.values()), dtype=np.int64)

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from nkcore.lem.improved.line import Line
-from nkcore.lem.improved.memory import keys
 from nkcore.lem.improved.phase import Context
+from nkcore.lem.space import row_keys
 
 MOST_SWEEPS = 120
 PATIENCE = 25  # sweeps with no gain
@@ -42,7 +42,7 @@ class Sweeps:
 
     def learn(self, rows: np.ndarray, costs: np.ndarray) -> None:
         self._waiting = False
-        for key, row, cost in zip(keys(rows), rows, costs.tolist(), strict=True):
+        for key, row, cost in zip(row_keys(rows), rows, costs.tolist(), strict=True):
             effect, changed = min(max(cost - self._cost, -1e100), 1e100), np.flatnonzero(row != self._base)
             if key in self._tests:
                 self._tests[key] = effect
@@ -52,9 +52,9 @@ class Sweeps:
     def _plan(self) -> Iterator[np.ndarray]:
         if len(self._lines) > 1:
             probes = self._probes()
-            self._tests = dict.fromkeys(keys(probes), np.nan)
+            self._tests = dict.fromkeys(row_keys(probes), np.nan)
             yield probes
-            first, second, both = (self._tests[key] for key in keys(probes))
+            first, second, both = (self._tests[key] for key in row_keys(probes))
             if not abs(both - first - second) <= TOLERANCE * (abs(first) + abs(second)) < 1e90:
                 return
         record, idle = 0.0, 0
@@ -63,9 +63,9 @@ class Sweeps:
             record, idle = (promised, 0) if promised < 1.001 * record else (record, idle + 1)
             if idle > PATIENCE:
                 return
-            self._tests = dict.fromkeys(keys(joined), np.nan)
+            self._tests = dict.fromkeys(row_keys(joined), np.nan)
             yield from self._sweep(joined)
-            if self._tests[keys(joined)[0]] > promised / 2:
+            if self._tests[row_keys(joined)[0]] > promised / 2:
                 return
 
     def _probes(self) -> np.ndarray:
