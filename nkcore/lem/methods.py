@@ -1,10 +1,11 @@
 """The methods by name: their settings, which load at once, and their strategies, which load on use."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from nkcore.lem.settings import OptimizerSettings
+from nkcore.lem.improved.settings import LemSettings
+from nkcore.lem.settings import DuolemSettings, GaSettings, OptimizerSettings, UnilemSettings
 from nkcore.settings import SettingError, unknown
 
 if TYPE_CHECKING:
@@ -14,32 +15,24 @@ if TYPE_CHECKING:
     from nkcore.lem.space import Space
     from nkcore.lem.strategy import Strategy
 
-_HOMES = {
-    "ga": ("settings:GaSettings", "paper:Ga"),
-    "unilem": ("settings:UnilemSettings", "paper:Unilem"),
-    "duolem": ("settings:DuolemSettings", "paper:Duolem"),
-    "lem": ("improved.settings:LemSettings", "improved.strategy:ImprovedLem"),
+METHODS: dict[str, type[OptimizerSettings]] = {
+    "ga": GaSettings,
+    "unilem": UnilemSettings,
+    "duolem": DuolemSettings,
+    "lem": LemSettings,
 }
-
-
-class _Methods(Mapping[str, type[OptimizerSettings]]):
-    def __getitem__(self, kind: str) -> type[OptimizerSettings]:
-        return resolve_name(f"nkcore.lem.{_HOMES[kind][0]}")
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(_HOMES)
-
-    def __len__(self) -> int:
-        return len(_HOMES)
-
-
-METHODS = _Methods()
+_STRATEGIES = {
+    "ga": "paper:Ga",
+    "unilem": "paper:Unilem",
+    "duolem": "paper:Duolem",
+    "lem": "improved.strategy:ImprovedLem",
+}
 
 
 def method_settings(method: str, values: Mapping[str, Any], also: Iterable[str] = ()) -> OptimizerSettings:
     """The checked settings of the method with this name. `also` names the caller's other arguments."""
     kind = str(method).strip().lower()
-    if kind not in _HOMES:
+    if kind not in METHODS:
         raise SettingError("method", unknown(f"method {method!r:.80}", method, METHODS))
     known = [key for key in METHODS[kind].model_fields if key != "kind"]
     for key in values:
@@ -51,7 +44,7 @@ def method_settings(method: str, values: Mapping[str, Any], also: Iterable[str] 
 def build_strategy(
     space: "Space", settings: OptimizerSettings, rng: "np.random.Generator", learner: "Learner | None" = None
 ) -> "Strategy":
-    strategy = resolve_name(f"nkcore.lem.{_HOMES[settings.kind][1]}")
+    strategy = resolve_name(f"nkcore.lem.{_STRATEGIES[settings.kind]}")
     if learner is None:
         return strategy(space, settings.resolved(len(space)), rng)
     if settings.kind == "ga":
