@@ -27,6 +27,8 @@ def as_outcome(value: Any, maximize: bool) -> Outcome:
         return Failure("infeasible", str(value)[:MAX_MESSAGE] or "marked as infeasible")
     if isinstance(value, BaseException):
         return Failure("error", describe_error(value))
+    if isinstance(value, np.ndarray) and np.ma.is_masked(value):
+        return Failure("invalid", "the value was masked")
     number = value.item() if isinstance(value, np.ndarray | np.generic) and value.size == 1 else value
     try:
         number = None if isinstance(number, str | bytes) else float(number)

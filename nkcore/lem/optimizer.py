@@ -51,9 +51,12 @@ class Optimizer:
         self._awaited = 0  # designs asked for and not yet told
 
     def ask(self, count: int | None = None) -> list[dict[str, Any]]:
-        """`count` designs, or by default the method's own batch; never more than the budget has left."""
+        """`count` designs, or by default the method's own batch; never more than the budget has left.
+
+        Designs that were asked for count against the budget, so tell every one, if only as a failure.
+        """
         wanted = None if count is None else whole_number("count", count, 1, MAX_BATCH)
-        left = max(0, self.settings.budget - self.evaluations)
+        left = max(0, self.settings.budget - self.evaluations - self._awaited)
         held = self._unasked
         if (missing := min(wanted or 1, left) - len(held)) > 0:
             self._pass_on()

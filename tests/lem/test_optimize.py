@@ -77,6 +77,13 @@ def test_failures_are_recorded_and_never_best(method):
     assert result.best["i"] == 4
 
 
+@pytest.mark.parametrize("masked", [np.ma.masked, np.ma.array([-5.0], mask=True)], ids=["scalar", "array"])
+def test_a_masked_value_is_invalid(masked):
+    values = iter([masked, np.ma.array([2.0], mask=False)])
+    result = minimize(lambda d: next(values), SPACE, budget=2, method="ga")
+    assert (result.value, result.failures[0].kind) == (2, "invalid")
+
+
 @pytest.mark.parametrize(("budget", "spent"), [(5, 5), (1000, 30)])
 def test_if_all_fail_the_run_stops_early_with_the_first_error(budget, spent):
     counter = itertools.count(1)
@@ -144,6 +151,15 @@ def test_ask_and_tell_make_the_run_that_minimize_makes(method, count):
     assert str(optimizer.result().rules) == str(whole.rules)
 
 
+def test_designs_that_await_their_values_count_against_the_budget():
+    optimizer = Optimizer(SPACE, method="ga", budget=10)
+    batches = [optimizer.ask(8) for _ in range(3)]
+    assert list(map(len, batches)) == [8, 2, 0]
+    for designs in batches:
+        optimizer.tell(designs, map(bowl, designs))
+    assert (optimizer.evaluations, optimizer.stopped) == (10, "budget")
+
+
 @every_method
 @pytest.mark.parametrize("count", [7, 100])
 def test_ask_takes_any_batch_size_and_tell_any_order(method, count):
@@ -177,6 +193,11 @@ def test_ask_takes_any_batch_size_and_tell_any_order(method, count):
 def test_mistakes_are_explained(arguments, cause):
     with pytest.raises(InputError, match=cause):
         minimize(bowl, SPACE, **{"budget": 10, **arguments})
+
+
+def test_an_objective_must_be_a_function():
+    with pytest.raises(InputError, match="objective: must be a function"):
+        minimize(3, SPACE, budget=10)
 
 
 def test_the_progress_bar_shows_on_request_only(capsys):
