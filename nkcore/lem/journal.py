@@ -64,6 +64,15 @@ def describe_method(settings: OptimizerSettings, n: int) -> dict[str, Any]:
     return {"method": settings.kind, "settings": {key: v for key, v in chosen.items() if v != usual[key]}}
 
 
+def recorded_names(path: Path) -> list[str] | None:
+    """The variables of a journal, in their order. None if there is no sound header."""
+    try:
+        with path.open("rb") as file:
+            return [name for name, *_ in json.loads(file.readline())["space"]]
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
 class Journal:
     """An open journal, locked against other runs. `run` holds all that must match, besides the space."""
 
@@ -87,8 +96,9 @@ class Journal:
     def recall(self, first: int, rows: np.ndarray) -> np.ndarray:
         """The rows for the evaluations from index `first` on, with the recorded ones in their places.
 
-        They differ from those proposed only if the method now computes differently. The record then
-        wins, so that no evaluation is lost and no value goes to another design.
+        They differ from those proposed only if the method now computes differently, or has a value where
+        it had a time-out. The record then wins, so that no evaluation is lost and no value goes to
+        another design.
         """
         recalled = rows.copy()
         for place in range(len(rows)):
@@ -99,8 +109,9 @@ class Journal:
             self._warned = True
             message = (
                 f"{self.path}: from evaluation {first + changed[0] + 1} the method proposes other designs "
-                "than those recorded, as it may after an upgrade or on another processor. All recorded "
-                "evaluations are used, but the run may not end where an unbroken one would."
+                "than those recorded, as it may after an upgrade, with a higher timeout or on another "
+                "processor. All recorded evaluations are used, but the run may not end where an unbroken "
+                "one would."
             )
             warnings.warn(message, DivergenceWarning, stacklevel=2)
         return recalled

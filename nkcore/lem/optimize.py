@@ -18,7 +18,7 @@ from nkcore.lem.rules import Learner
 from nkcore.lem.search import MAX_REJECTED, checked_seed, search
 from nkcore.lem.settings import EvaluationSettings, OptimizerSettings
 from nkcore.lem.space import Space, Variable
-from nkcore.lem.workers import Task, Workers
+from nkcore.lem.workers import Task, Workers, deserves_more_time
 from nkcore.settings import SettingError
 
 __all__ = ["Infeasible", "ObjectiveError", "Result", "maximize", "minimize", "optimize"]
@@ -85,6 +85,9 @@ _PYTHON_OPTIONS = ("journal", "starts", "feasible", "progress", "learner")
 def _call(
     objective: Objective, space: Any, seed: int, method: str, goal: str, options: dict[str, Any]
 ) -> Result:
+    for key, function in (("objective", objective), ("feasible", options.get("feasible") or bool)):
+        if not callable(function):
+            raise SettingError(key, f"must be a function that takes a design; got {function!r:.80}")
     extras = {key: options.pop(key) for key in _PYTHON_OPTIONS if key in options}
     shared = [key for key in EvaluationSettings.model_fields if key != "goal"]
     how = EvaluationSettings.parse(
@@ -109,9 +112,6 @@ def optimize(
     isolate: bool = False,
 ) -> Result:
     """`minimize` or `maximize`, from checked settings. `isolate` asks for a worker process in any case."""
-    for key, function in (("objective", objective), ("feasible", feasible or bool)):
-        if not callable(function):
-            raise SettingError(key, f"must be a function that takes a design; got {function!r:.80}")
     if not isinstance(journal, str | os.PathLike | None):
         raise SettingError("journal", f"must be the path of a file; got {journal!r:.80}")
     seed, start_rows = checked_seed(seed), space.encode_all("starts", () if starts is None else starts)
@@ -131,7 +131,7 @@ def optimize(
         )
         result = search(
             space,
-            _Evaluator(evaluation, workers, record, bar),
+            _Evaluator(evaluation, workers, how.timeout, record, bar),
             settings,
             seed,
             maximize=evaluation.maximize,
@@ -158,6 +158,7 @@ class _Evaluator:
 
     evaluation: Evaluation
     workers: Workers | None
+    timeout: float | None
     journal: Journal | None
     bar: tqdm
     count: int = 0
@@ -168,6 +169,7 @@ class _Evaluator:
         self.count += len(rows)
         recorded = self.journal.entries if self.journal else {}
         ended = {index: recorded[index][1] for index in tasks if index in recorded}
+        ended = {index: one for index, one in ended.items() if not deserves_more_time(one, self.timeout)}
         running = self._run([task for task in tasks.items() if task[0] not in ended])
         for index in tasks:
             while index not in ended:

@@ -7,6 +7,7 @@ outlive a parent that is killed. A stray simulator is costly, so each worker her
 import contextlib
 import math
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -24,6 +25,7 @@ from nkcore.lem.evaluation import Evaluation
 from nkcore.lem.result import Failure, Outcome
 
 Task = tuple[int, np.ndarray]  # the index of an evaluation, and its row
+_TIMED_OUT = "timed out after {} s"  # read back from journals, so it must not change
 _GRACE = 1.0  # seconds
 _POLL = 0.25  # seconds; a worker's death goes unheard while a child of its own holds the channel open
 
@@ -73,6 +75,14 @@ def blame_exit(status: int) -> str:
     return f"was ended by signal {-status} ({signal.strsignal(-status)})"
 
 
+def deserves_more_time(outcome: Outcome, timeout: float | None) -> bool:
+    """Whether an evaluation was ended under a lower limit than this. Its message holds that limit."""
+    if not isinstance(outcome, Failure) or outcome.kind != "timeout":
+        return False
+    match = re.fullmatch(_TIMED_OUT.format("([0-9.e+-]+)"), outcome.message)
+    return bool(match and float(match[1]) < float(f"{timeout or math.inf:g}"))
+
+
 class Workers:
     """A pool that starts its processes as they are needed, and replaces those that die or overrun."""
 
@@ -118,7 +128,7 @@ class Workers:
             if time.monotonic() < worker.deadline:
                 return None
             self._remove(worker)
-            return Failure("timeout", f"timed out after {self._timeout:g} s")
+            return Failure("timeout", _TIMED_OUT.format(f"{self._timeout:g}"))
         try:
             message = worker.channel.recv()
         except (EOFError, ConnectionError):

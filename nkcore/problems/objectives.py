@@ -31,7 +31,7 @@ def optimize_objective(
     """One run. The objective runs in worker processes, in `folder`, which is the study file's."""
     folder = folder.absolute()
     problem.files(folder)  # a missing file is a mistake in the study, not a failed evaluation
-    objective: Objective = (
+    objective: Any = (
         _FunctionInFile(folder / problem.path, problem.function, folder)
         if isinstance(problem, PythonSettings)
         else Command(problem.words, folder)
@@ -57,9 +57,6 @@ class _FunctionInFile:
     path: Path
     name: str
     folder: Path
-
-    def __call__(self, design: dict[str, Any]) -> Any:
-        return _load(self.path, self.name, self.folder)(design)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _load, (self.path, self.name, self.folder)

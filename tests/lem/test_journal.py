@@ -119,6 +119,28 @@ def test_a_mended_objective_gets_another_try(journal):
     assert [run(journal)[1], run(journal)[1]] == [50, 0]
 
 
+@pytest.mark.filterwarnings("ignore::nkcore.lem.journal.DivergenceWarning")
+@pytest.mark.parametrize(("timeout", "repeated"), [(30, 0), (60.12354, 0), (61, 1), (None, 1)])
+def test_a_time_out_stands_only_under_a_limit_that_is_no_higher(journal, tmp_path, timeout, repeated):
+    def objective(design):
+        with (tmp_path / "calls").open("a") as calls:
+            calls.write("x")
+        return design["x"] ** 2
+
+    def resume(**options):
+        return minimize(objective, {"x": SPACE["x"]}, budget=70, method="ga", journal=journal, **options)
+
+    first, lines = resume(), journal.read_text().splitlines(keepends=True)
+    slow = int(first.values[:30].argmin())
+    ending = {"failed": "timeout", "message": "timed out after 60.1235 s"}
+    lines[slow + 1] = json.dumps({"evaluation": slow + 1, **ending, "design": first.designs[slow]}) + "\n"
+    journal.write_text("".join(lines))
+    for _ in range(2):
+        result = resume(timeout=timeout)
+        assert (result.designs, list(result.failures)) == (first.designs, [] if repeated else [slow])
+        assert len((tmp_path / "calls").read_text()) == 70 + repeated
+
+
 SCRIPT = """
 import fcntl, os, sys, time, nkcore
 
