@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,14 +17,19 @@ def module_files(root: Path, name: str) -> list[Path]:
     return [file for file in candidates if os.path.isfile(file)]
 
 
-def local_imports(script: Path) -> list[Path]:
-    """The files in and below the script's folder that it imports, directly or through one another."""
+def is_python(path: Path) -> bool:
+    with path.open("rb") as file:
+        return path.suffix == ".py" or re.match(rb"#!.*python", file.readline(256)) is not None
+
+
+def local_imports(script: Path, root: Path) -> list[Path]:
+    """The files under `root` or the script's folder that it imports, directly or through one another."""
     found, waiting = {script}, [script]
     while waiting:
-        for file in _imported(waiting.pop(), script.parent):
-            if file not in found:
-                found.add(file)
-                waiting.append(file)
+        importer = waiting.pop()
+        new = {file for base in {root, script.parent} for file in _imported(importer, base)} - found
+        found |= new
+        waiting += new
     return sorted(found - {script})
 
 

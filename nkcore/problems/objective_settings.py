@@ -1,8 +1,10 @@
 """The study-file forms of a user's own objective: a Python function, or an external command."""
 
 import os
+import re
 import shlex
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -11,11 +13,11 @@ from pydantic import Field, field_validator, model_validator
 from nkcore.errors import InputError
 from nkcore.lem.settings import EvaluationSettings
 from nkcore.lem.space import Integer, Nominal, Real, Space, Variable
-from nkcore.problems.objective_imports import defined_names, local_imports, module_files
+from nkcore.problems.objective_imports import defined_names, is_python, local_imports, module_files
 from nkcore.settings import SettingError, unknown
 
 _FORMS = "{real: [low, high]}, {integer: [low, high]} or {nominal: [a, b, c]}"
-_SHELL_WORDS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
+_QUOTED = re.compile(r'''\\.|'[^']*'|"(\\.|[^"\\])*"''', re.DOTALL)
 _SCRIPTS = {".py", ".sh", ".r", ".jl", ".m", ".js", ".pl", ".rb"}
 
 
@@ -74,11 +76,12 @@ class ObjectiveSettings(EvaluationSettings):
     def files(self, folder: Path) -> list[Path]:
         """Every file whose contents decide the numbers. `folder` is the study file's."""
         named = self._programs(folder)
-        imported = [module for path in named if path.suffix == ".py" for module in local_imports(path)]
+        imported = [file for path in named if is_python(path) for file in local_imports(path, named[path])]
         inputs = [file for name in self.inputs for file in _input_files(folder / name)]
         return list(dict.fromkeys([*named, *imported, *inputs]))
 
-    def _programs(self, folder: Path) -> list[Path]:
+    def _programs(self, folder: Path) -> dict[Path, Path]:
+        """The files that the problem names, each with the folder in which Python would seek its imports."""
         raise NotImplementedError
 
 
@@ -88,7 +91,15 @@ LIST_KEYS = ("starts", "inputs", "command")
 def _input_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [_existing("inputs", path)]
-    return sorted(file for file in path.rglob("*") if file.is_file() and "__pycache__" not in file.parts)
+    return sorted(file for file in _below(path, []) if file.is_file() and "__pycache__" not in file.parts)
+
+
+def _below(folder: Path, route: list[Path]) -> Iterator[Path]:
+    """Follows links, except those back to a folder that holds the route so far."""
+    real = folder.resolve()
+    if not any(passed.is_relative_to(real) for passed in route):
+        for entry in folder.glob("*"):
+            yield from _below(entry, [*route, real]) if entry.is_dir() else [entry]
 
 
 def _existing(key: str, path: Path) -> Path:
@@ -104,14 +115,14 @@ class PythonSettings(ObjectiveSettings):
     path: str = Field(min_length=1, description="The Python file, relative to the study file.")
     function: str = Field("objective", min_length=1, description="The name of the function in that file.")
 
-    def _programs(self, folder: Path) -> list[Path]:
+    def _programs(self, folder: Path) -> dict[Path, Path]:
         path = _existing("path", folder / self.path)
         names = defined_names(path)
         if names is not None and self.function not in names:
             raise SettingError(
                 "function", f"{path}: {unknown(f'function {self.function!r}', self.function, names)}"
             )
-        return [path]
+        return {path: path.parent}
 
 
 class CommandSettings(ObjectiveSettings):
@@ -127,9 +138,12 @@ class CommandSettings(ObjectiveSettings):
     def _one_line(cls, value: Any) -> Any:
         """Both forms become one line, quoted so that it splits into the same words again."""
         if isinstance(value, str):
-            if operators := _SHELL_WORDS.intersection(shlex.split(value, posix=False)):
-                raise ValueError(f"runs with no shell, so {min(operators)} has no effect; put it in a script")
-            value = shlex.split(value)
+            value, unquoted = shlex.split(value), _QUOTED.sub(" ", value)
+            if operator := re.search("[|&;<>]+", unquoted):
+                raise ValueError(
+                    f"runs with no shell, so {operator[0]} has no effect; put it in a script, "
+                    "or in quotes if it is part of an argument"
+                )
         if not isinstance(value, list | tuple) or not all(
             isinstance(word, str | int | float) for word in value
         ):
@@ -143,12 +157,13 @@ class CommandSettings(ObjectiveSettings):
     def words(self) -> list[str]:
         return shlex.split(self.command)
 
-    def _programs(self, folder: Path) -> list[Path]:
+    def _programs(self, folder: Path) -> dict[Path, Path]:
         program, *arguments = self.words
-        files = []
+        files = {}
         if os.sep in program:
-            files.append(_existing("command", folder / program))
-            if not os.access(files[0], os.X_OK):
+            path = _existing("command", folder / program)
+            files[path] = path.parent
+            if not os.access(path, os.X_OK):
                 raise SettingError("command", f"{program} is not executable; run chmod +x on it")
         elif shutil.which(program) is None:
             raise SettingError(
@@ -159,7 +174,7 @@ class CommandSettings(ObjectiveSettings):
             path = folder / (word.partition("=")[2] if word.startswith("-") else word)
             is_script = word == first and before not in ("-c", "-m") and path.suffix.lower() in _SCRIPTS
             if is_script or os.path.isfile(path):
-                files.append(_existing("command", path))
+                files[_existing("command", path)] = path.parent
             elif before == "-m":
-                files += module_files(folder, word) + module_files(folder, f"{word}.__main__")
+                files |= dict.fromkeys(module_files(folder, f"{word}.__main__"), folder)
         return files

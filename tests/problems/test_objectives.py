@@ -91,6 +91,43 @@ def test_files_are_all_that_decide_the_numbers(tmp_path):
         assert sorted(problem.files(tmp_path)) == sorted(tmp_path / name for name in needed)
 
 
+def files_of(folder, command, **values):
+    problem = CommandSettings.parse({"command": command, "space": SPACE, **values})
+    return [str(file.relative_to(folder)) for file in problem.files(folder)]
+
+
+def test_a_module_imports_from_the_working_folder(tmp_path):
+    needed = {"sim/run.py": "from sim import model", "sim/model.py": "import common", "common.py": ""}
+    write(tmp_path, needed | {"unused.py": ""})
+    assert sorted(files_of(tmp_path, "env -m sim.run")) == sorted(needed)
+    assert files_of(tmp_path, "env sim/run.py") == ["sim/run.py"]
+
+
+@pytest.mark.parametrize(("program", "imported"), [("/usr/bin/env python3", ["model.py"]), ("/bin/sh", [])])
+def test_a_python_script_is_known_by_its_first_line(tmp_path, program, imported):
+    write(tmp_path, {"simulate": f"#!{program}\nimport model", "model.py": ""})
+    (tmp_path / "simulate").chmod(0o755)
+    assert files_of(tmp_path, "./simulate") == ["simulate", *imported]
+
+
+def test_inputs_take_in_linked_folders_but_not_cycles(tmp_path):
+    write(tmp_path, {"data/a": "", "store/b": "", "unused": ""})
+    for link, target in {
+        "data/more": "store",
+        "store/back": "data",
+        "data/up": ".",
+        "data/o": "data/o",
+    }.items():
+        (tmp_path / link).symlink_to(tmp_path / target)
+    assert files_of(tmp_path, "true", inputs="data") == ["data/a", "data/more/b"]
+
+
+def test_quoted_shell_operators_are_text():
+    problem = CommandSettings.parse({"command": r"""echo '>' --if="a > b" \; "it's|" """, "space": SPACE})
+    assert problem.words == ["echo", ">", "--if=a > b", ";", "it's|"]
+    assert CommandSettings.parse(problem.model_dump()) == problem
+
+
 @pytest.mark.parametrize(
     ("values", "cause"),
     [
@@ -101,6 +138,8 @@ def test_files_are_all_that_decide_the_numbers(tmp_path):
         ({"command": ""}, "command: names no program"),
         ({"command": "sh 'a"}, "command: No closing quotation"),
         ({"command": "echo 1 | cat"}, "no shell"),
+        ({"command": "echo 1 2>/dev/null >log"}, "no shell"),
+        ({"command": "echo 'a'; echo 'b'"}, "no shell"),
         ({"command": "./gone"}, "command: there is no file"),
         ({"command": "./plain"}, "not executable"),
         ({"command": "sh -e gone.sh"}, "command: there is no file"),
