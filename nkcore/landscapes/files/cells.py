@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from nkcore.errors import InputError
 from nkcore.landscapes.files.names import FITNESS_WORDS, names_genotypes, plain
-from nkcore.landscapes.files.numbers import is_number
+from nkcore.landscapes.files.numbers import UNMEASURED, is_number
 
 MAX_BYTES = 10**9
 MAX_LINES = 10_000_000
@@ -132,6 +132,11 @@ def _possible_headers(head: str, separator: str, fitness_names: frozenset[str]) 
         if len(names) < 2 or (not known and len(names) in data_widths):
             continue
         below = rows[position + 1 :]
+        if separator == " " and names[0] == "#":  # as numpy.savetxt writes a header
+            first = next((cells for cells, _, _ in below if not _is_comment(cells, separator)), [])
+            is_data = any(is_number(cell) or cell.lower() in UNMEASURED for cell in first)
+            if is_data and len(first) == len(names) - 1 >= 2:
+                names, width = names[1:], width - 1
         fitting = sum(2 <= len(cells) <= len(names) <= size for cells, size, _ in below)
         is_sentence = separator == " " and not any(size == width for _, size, _ in below)
         if not is_sentence:
@@ -144,6 +149,13 @@ def _filled(row: list[str]) -> list[str]:
     while cells and not cells[-1]:
         cells.pop()
     return cells
+
+
+def _is_comment(row: list[str], separator: str) -> bool:
+    """A genotype or an id may start with '#' too, but then a fitness stands beside it."""
+    if separator == " " and row[0] == "#":
+        return True
+    return row[0].lstrip().startswith("#") and not any(map(is_number, _filled(row)))
 
 
 def _read_body(file: TextIO, header: _Header) -> Table:
@@ -168,8 +180,8 @@ def _rows(text: Iterable[str], header: _Header, lines: "array[int]") -> Iterator
     line = first_line = header.last_line + 1
     try:
         for row in reader:
-            cells = row if len(row) == width else _fitted(row, width, line)
-            if cells:
+            comment = row and "#" in row[0] and _is_comment(row, header.separator)
+            if not comment and (cells := row if len(row) == width else _fitted(row, width, line)):
                 lines.append(line)
                 yield cells
             line = first_line + reader.line_num
@@ -178,9 +190,9 @@ def _rows(text: Iterable[str], header: _Header, lines: "array[int]") -> Iterator
 
 
 def _fitted(row: list[str], width: int, line: int) -> Sequence[str | None]:
-    """Pad or cut a row to the header's width. Empty lines and comments give no cells."""
+    """Pad or cut a row to the header's width. Empty lines give no cells."""
     filled = _filled(row)
-    if not filled or (filled[0].startswith("#") and not any(map(is_number, filled))):
+    if not filled:
         return []
     if len(filled) > width:
         raise InputError(

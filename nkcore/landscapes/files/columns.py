@@ -11,6 +11,7 @@ from nkcore.landscapes.files.names import (
     FITNESS_WORDS,
     GENOTYPE_WORDS,
     VARIANT_WORDS,
+    could_be_fitness,
     is_aside,
     plain,
     site_number,
@@ -85,7 +86,7 @@ def _genotype_or_sites(columns: list[int]) -> tuple[int | None, list[int]]:
 
 
 def _called(table: Table, free: list[int], known: frozenset[str]) -> list[int]:
-    """Columns named by a known word or, failing that, by a phrase with one, such as "mean fitness"."""
+    """Columns named by a known word or, failing that, by a phrase with one, such as "aa sequence"."""
     exact = [column for column in free if plain(table.names[column]) in known]
     return exact or [column for column in _not_aside(table, free) if known & {*words(table.names[column])}]
 
@@ -107,9 +108,12 @@ def _named_genotypes(table: Table, free: list[int]) -> tuple[int | None, list[in
 
 
 def _infer_fitness(table: Table, free: list[int], genotypes_known: bool) -> int:
-    found = _called(table, free, FITNESS_WORDS)
-    if not found:
-        found = [column for column in _not_aside(table, free) if _is_numeric(table, column)]
+    possible = [column for column in free if could_be_fitness(table.names[column])]
+    named = [column for column in free if FITNESS_WORDS & {*words(table.names[column])}]
+    exact = [column for column in named if plain(table.names[column]) in FITNESS_WORDS]
+    found = exact or [column for column in named if column in possible]
+    if not named:  # beside "fitness rank", a column of numbers may well be something else
+        found = [column for column in possible if _is_numeric(table, column)]
         if not genotypes_known:
             found = [column for column in found if not _is_binary(table, column)] or found
     if len(found) == 1:

@@ -20,6 +20,8 @@ _ALLELE_SEPARATORS = "|;,/:_ -"
 _SUMMARY = re.compile(r"(?i:total|average)|Mean|Sum")  # MEAN and SUM could be peptides
 _NO_ALLELE = re.compile("|".join([*UNMEASURED, r"#\S+[!?]"]), re.IGNORECASE)  # NA, #REF!
 _WHOLE = re.compile(r"[0-9]+(\.0+)?")
+_MUTATION = r"(p\.)?[A-Z]([a-z]{2})?[1-9][0-9]*([A-Z]([a-z]{2})?|[*=]|del)"  # A23T, p.Ala23Thr
+_MUTATIONS = rf"^((?i:wt|wild.?type)|{_MUTATION}([+{_ALLELE_SEPARATORS}]+{_MUTATION})*)$"
 _AS_TEXT = "Format the column as text and export it again, or set genotype_column to the site columns."
 
 
@@ -122,6 +124,7 @@ def _check_agreement(table: Table, genotype: int, site_columns: list[int], sites
 def _split_genotypes(table: Table, column: int) -> tuple[list[Site], str]:
     cells = table.columns[column]
     _check_not_rounded(table, column)
+    _check_not_mutations(table, column)
     if _SUMMARY.fullmatch(last := cells[-1].as_py()):
         raise InputError(f"line {table.lines[-1]} ({last!r}) is a summary, not a genotype. Delete the row.")
     separator = next((mark for mark in _ALLELE_SEPARATORS if _separates(cells, mark)), "")
@@ -134,11 +137,11 @@ def _split_genotypes(table: Table, column: int) -> tuple[list[Site], str]:
         _site(pc.utf8_trim_whitespace(pc.list_element(parts, site)), f"site {site + 1}")
         for site in range(length)
     ]
-    if _could_be_segments(sites):
+    if _could_be_segments(sites) or (separator == "-" and _could_be_gapped(cells, sites)):
         raise InputError(
             f"in genotypes such as {quoted(cells[0].as_py())} on line {table.lines[0]}, a site may be one "
-            f"character or all that stands between two {separator!r}. Remove the {separator!r} for the "
-            "first; for the second, give each site a column."
+            f"character or all that stands between two {separator!r}. For the first, remove the "
+            f"{separator!r}, or write '.' where it is a gap; for the second, give each site a column."
         )
     return sites, separator
 
@@ -156,6 +159,25 @@ def _could_be_segments(sites: list[Site]) -> bool:
     text = "".join(allele for site in sites for allele in site.alphabet)
     aligned = all(len(found) == 1 for found in lengths) and any(found != {1} for found in lengths)
     return aligned and text in (text.upper(), text.lower())
+
+
+def _could_be_gapped(cells: pa.ChunkedArray, sites: list[Site]) -> bool:
+    """Whether the genotypes look like an alignment in which each has as many gaps (A-CG, AC-G)."""
+    alleles = [allele for site in sites for allele in site.alphabet]
+    text = "".join(alleles)
+    letters = len(text) > len(alleles) and text.isalpha() and (text.isupper() or text.islower())
+    return letters and len(pc.unique(pc.utf8_length(cells))) == 1
+
+
+def _check_not_mutations(table: Table, column: int) -> None:
+    """Labels such as A23T and G45C are of one length, but their digits are positions and not alleles."""
+    cells = table.columns[column]
+    labels = pc.match_substring_regex(cells, _MUTATIONS).to_numpy()
+    if labels.all() and len(pc.unique(pc.replace_substring_regex(cells, "[^0-9]", ""))) > 1:
+        raise InputError(
+            f"column {quoted(table.names[column])} names mutations, not whole genotypes, on "
+            f"{table.places(labels, column)}. Write out each sequence, or give each site a column."
+        )
 
 
 def _check_not_rounded(table: Table, column: int) -> None:

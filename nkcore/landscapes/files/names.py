@@ -9,10 +9,14 @@ VARIANT_WORDS = frozenset({"variant", "variants"})
 
 _ASIDE = re.compile(
     r"id|index|unnamed|row|name|label|notes?|comments?|remarks?|source|date|rank"
-    r"|err|errors?|se|sem|sd|std|stdev|stderr|sigma|var|variance|ci|lower|upper|pvalue"
+    r"|err|errors?|se|sem|sd|std|stdev|stderr|sigma|var|variance|ci|lower|upper|higher|pvalue"
 )
 # These count only as a whole name: "fitness_rep1" is a measurement.
 _GROUPING = re.compile(r"rep|replicates?|batch|plate|well|env|environment|condition")
+# These describe a measurement in names such as "competitive index" and "fitness at lower dose".
+_DESCRIBING = re.compile(
+    r"(?<= )index|index(?= of )|higher(?= )|(lower|upper)(?= (?!bound|limit|fitness|is |\d))"
+)
 _SITE = re.compile(r"(pos|position|site|locus|loc|residue|gene) ?(\d{1,9})")
 
 
@@ -30,6 +34,10 @@ def is_aside(name: str) -> bool:
     return (
         name in ("", "#") or any(map(_ASIDE.fullmatch, words(name))) or bool(_GROUPING.fullmatch(plain(name)))
     )
+
+
+def could_be_fitness(name: str) -> bool:
+    return not is_aside(_DESCRIBING.sub("some", plain(name)) or name)
 
 
 def names_genotypes(name: str) -> bool:
