@@ -24,6 +24,7 @@ class Landscape(ABC):
     memo_size = 0  # numbers that a walker remembers
     extremes: tuple[int, int] | None = None  # the lowest and highest key
     separator = ""  # between alleles of several characters
+    all_alleles_known = True  # otherwise a genotype with any other allele is unmeasured
 
     @abstractmethod
     def statistics(self) -> Statistics: ...
@@ -64,7 +65,7 @@ class Landscape(ABC):
         if isinstance(genotypes, str) or not isinstance(genotypes, Iterable):
             return float(self.fitness([genotypes])[0])
         rows = np.array([self._parse(genotype) for genotype in genotypes]).reshape(-1, len(self.alphabets))
-        return self.evaluate(rows[:, self.variable_sites])
+        return np.where((rows < 0).any(axis=1), np.nan, self.evaluate(rows[:, self.variable_sites].clip(0)))
 
     def evaluate(self, alleles: np.ndarray) -> np.ndarray:
         """The fitness of rows of allele numbers at the variable sites."""
@@ -124,9 +125,14 @@ class Landscape(ABC):
         )
 
     def _parse(self, genotype: str) -> list[int]:
+        """Allele numbers, with -1 for an allele that was never measured at its site."""
+        strict = self.all_alleles_known or not isinstance(genotype, str)
         try:
             alleles = genotype.split(self.separator) if self.separator else genotype
-            return [alphabet.index(one) for alphabet, one in zip(self.alphabets, alleles, strict=True)]
+            return [
+                alphabet.index(one) if strict or one in alphabet else -1
+                for alphabet, one in zip(self.alphabets, alleles, strict=True)
+            ]
         except (ValueError, TypeError, AttributeError):
             example = self.separator.join(alphabet[0] for alphabet in self.alphabets)
             raise InputError(

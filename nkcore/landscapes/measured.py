@@ -8,7 +8,6 @@ import numpy as np
 from nkcore.compiled.lanes import (
     padded,
 )
-from nkcore.errors import InputError
 from nkcore.landscapes.files.reader import Measurements, read_measurements
 from nkcore.landscapes.landscape import Landscape
 from nkcore.landscapes.measured_surface import Index, Measured, fill_slots, survey
@@ -26,6 +25,7 @@ def _ends(successors: np.ndarray) -> np.ndarray:
 
 class MeasuredLandscape(Landscape):
     memo_size = 1
+    all_alleles_known = False
 
     def __init__(self, settings: Any, table: Measurements) -> None:
         self.settings, self.table, self.alphabets, self.separator = (
@@ -35,9 +35,7 @@ class MeasuredLandscape(Landscape):
             table.separator,
         )
         sizes = np.array([len(alphabet) for alphabet in table.alphabets], np.int32)
-        self.variable_sites = np.flatnonzero(sizes > 1)
-        if not len(self.variable_sites):
-            raise InputError(f"{settings.path}: a landscape needs at least two measured genotypes")
+        self.variable_sites = table.variable_sites(settings.path)
         sizes, self.alleles = sizes[self.variable_sites], table.alleles[:, self.variable_sites]
         self.shift = ((int(sizes.max()) - 1).bit_length() - 1).bit_length()
         self._raw, ranks = np.unique(table.fitness, return_inverse=True)

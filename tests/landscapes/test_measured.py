@@ -64,3 +64,19 @@ def test_starts_are_uniform_over_measured_genotypes(tmp_path):
     path = tables.write(tmp_path / "t.csv", [[0, 0], [0, 1], [0, 2], [1, 0]], range(4))
     starts = nkcore.simulate(path=path, budget=1, replicates=4000).runs["best_ever"]
     assert np.bincount(starts.astype(int)) == pytest.approx([1000] * 4, abs=90)
+
+
+def test_a_genotype_with_an_allele_that_was_never_measured_is_unmeasured(tmp_path):
+    (path := tmp_path / "t.csv").write_text("genotype,fitness\n010,1.5\n000,-0.2\n011,\n110,0.7\n")
+    landscape = nkcore.landscape(path=path)
+    np.testing.assert_array_equal(landscape.fitness(["011", "210", "010"]), [np.nan, np.nan, 1.5])
+    for genotype in ("01", [0, 1, 0]):
+        with pytest.raises(nkcore.InputError, match="is not a genotype"):
+            landscape.fitness([genotype])
+
+
+def test_one_genotype_is_no_landscape(tmp_path):
+    (path := tmp_path / "t.csv").write_text("genotype,fitness\n01,1\n11,\n")
+    for function in (nkcore.landscape, nkcore.simulate):
+        with pytest.raises(nkcore.InputError, match=r"t\.csv: .* at least two measured genotypes"):
+            function(path=path)

@@ -27,6 +27,13 @@ class Measurements:
         sites = zip(self.alphabets, self.alleles[row], strict=True)
         return self.separator.join(alphabet[allele] for alphabet, allele in sites)
 
+    def variable_sites(self, path: Path | str) -> np.ndarray:
+        """The sites with several alleles. A table with none is refused, under its `path`."""
+        sites = np.flatnonzero([len(alphabet) > 1 for alphabet in self.alphabets])
+        if not len(sites):
+            raise InputError(f"{path}: a landscape needs at least two measured genotypes")
+        return sites
+
 
 def read_measurements(
     path: Path, genotype_column: str | None = None, fitness_column: str | None = None
