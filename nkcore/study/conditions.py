@@ -70,7 +70,8 @@ class Subject:
 
     @cached_property
     def key(self) -> str:
-        return digest(self.settings.model_dump(), self.inputs)
+        values = self.settings.model_dump()
+        return digest(values, self.inputs, *values.get("space", ()))  # a digest ignores the order of keys
 
     @cached_property
     def row(self) -> dict[str, Any]:
@@ -86,8 +87,8 @@ class Subject:
 
 
 def input_digests(settings: Any, folder: Path) -> list[str]:
-    files = settings.files(folder) if hasattr(settings, "files") else []
     try:
+        files = settings.files(folder) if hasattr(settings, "files") else []
         return [digest(path.name, file_digest(path)) for path in files]
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
@@ -100,9 +101,8 @@ def _table_shape(settings: FileSettings, folder: Path, note: Path | None) -> Sha
 
     table = read_measurements(folder / settings.path, settings.genotype_column, settings.fitness_column)
     changes = [len(alphabet) - 1 for alphabet in table.alphabets]
-    if not any(changes):
-        raise InputError(f"{folder / settings.path}: a landscape needs at least two measured genotypes")
-    shape = Shape(len(changes), sum(changes), sum(map(bool, changes)), len(table.fitness))
+    varying = table.variable_sites(folder / settings.path)
+    shape = Shape(len(changes), sum(changes), len(varying), len(table.fitness))
     if note:
         write_text(note, json.dumps(shape))
     return shape

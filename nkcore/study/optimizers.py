@@ -1,8 +1,8 @@
 """The optimisers as methods of a study: replicates of a search, summed up like those of the hybrid model."""
 
-import json
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +13,8 @@ from nkcore.digests import digest
 from nkcore.errors import InputError
 from nkcore.landscapes.bank import Bank
 from nkcore.landscapes.landscape import Landscape
+from nkcore.lem.journal import recorded_names
+from nkcore.lem.methods import method_settings
 from nkcore.lem.result import Result
 from nkcore.lem.search import search
 from nkcore.lem.settings import OptimizerSettings
@@ -47,18 +49,12 @@ def problem_seeds(settings: Any, bank: Bank) -> list[int]:
     return bank.seeds("problem", _structure(settings))
 
 
-def _instances(
-    subject: Subject, landscape: Landscape | None, bank: Bank
-) -> Iterator[tuple[int, Callable[[], Problem]]]:
-    """For each replicate, the seed of its runs and a maker of its problem."""
+def _problems(subject: Subject, landscape: Landscape | None, bank: Bank) -> Iterator[tuple[int, Problem]]:
+    """For each replicate, the seed of its runs and its problem."""
     if landscape:
-        for seed in bank.visit(landscape):
-            yield seed, lambda seed=seed: landscape_problem(landscape, seed)  # type: ignore[misc]
-        return
-    for seed, own in zip(
-        bank.seeds("runs", _structure(subject.settings)), problem_seeds(subject.settings, bank), strict=True
-    ):
-        yield seed, lambda own=own: subject.settings.build(own)  # type: ignore[misc]
+        return ((seed, landscape_problem(landscape, seed)) for seed in bank.visit(landscape))
+    problems = map(subject.settings.build, problem_seeds(subject.settings, bank))
+    return zip(bank.seeds("runs", _structure(subject.settings)), problems, strict=True)
 
 
 def run_optimizers(
@@ -69,29 +65,32 @@ def run_optimizers(
     journals: Path | None,
 ) -> list[Outcome]:
     runs: list[list[_Run]] = [[] for _ in methods]
-    for method in methods:
-        _warm_up(method)
-    for seed, make in _instances(subject, landscape, bank):
-        for own, method in zip(runs, methods, strict=True):
-            users = isinstance(subject.settings, ObjectiveSettings)
-            own.append(
-                _run_objective(subject, method, seed, journals)
-                if users
-                else _run_problem(subject, make(), method, seed)
-            )
+    if isinstance(subject.settings, ObjectiveSettings):
+        for seed in bank.seeds("runs", _structure(subject.settings)):
+            for own, method in zip(runs, methods, strict=True):
+                own.append(_run_objective(subject, method, seed, journals))
+    else:
+        for seed, problem in _problems(subject, landscape, bank):
+            for own, method in zip(runs, methods, strict=True):
+                if landscape and problem.repair:  # each run needs its own stream of repairs
+                    problem = landscape_problem(landscape, seed)
+                own.append(_run_problem(subject, problem, method, seed))
     return [_outcome(own, method, bank.replicates) for own, method in zip(runs, methods, strict=True)]
 
 
-def _warm_up(method: OptimizerSettings) -> None:
+@cache
+def _warm_up(kind: str) -> None:
     """Load the kernels, so that no run's time includes that."""
     problem = function_problem("mixed", 3)
-    search(problem.space, problem.evaluate, method.model_copy(update={"budget": 70, "target": None}), 0)
+    for mode in ("unilem", "ga") if kind == "duolem" else (kind,):
+        search(problem.space, problem.evaluate, method_settings(mode, {"budget": 70}), 0)
 
 
 def _run_problem(subject: Subject, problem: Problem, method: OptimizerSettings, seed: int) -> _Run:
     target = problem.threshold if method.target is None else method.target
     if getattr(subject.settings, "stop_when_solved", False):
         method = method.model_copy(update={"target": target})
+    _warm_up(method.kind)
     began = time.process_time()
     result = search(
         problem.space,
@@ -117,13 +116,22 @@ def _run_objective(subject: Subject, method: OptimizerSettings, seed: int, journ
     name = digest(
         objective, subject.inputs, method.model_dump(exclude={"budget", "target", "patience"}), seed
     )
-    journal, began = journals / f"{method.kind}-{name}.journal", time.process_time()
+    began = time.process_time()
     journals.mkdir(parents=True, exist_ok=True)
     with FileLock(journals / f".{name}.lock"):  # conditions that differ only in budget take turns
+        journal = _journal(journals, f"{method.kind}-{name}", list(subject.settings.space))
         result = optimize_objective(subject.settings, subject.folder, method, seed, journal, progress=True)
     run = _summarise(result, method, method.target, time.process_time() - began)
-    run.columns["best_solution"] = json.dumps(result.best, ensure_ascii=False).encode()
+    run.columns["best_solution"] = (
+        b"" if result.best_row is None else result.space.to_text(result.best_row).encode()
+    )
     return run
+
+
+def _journal(journals: Path, name: str, order: list[str]) -> Path:
+    """Each order of the variables is another run. The first to come takes the plain name."""
+    plain, own = journals / f"{name}.journal", journals / f"{name}-{digest(order)}.journal"
+    return plain if not own.exists() and recorded_names(plain) in (None, order) else own
 
 
 def _summarise(result: Result, method: OptimizerSettings, target: float | None, seconds: float) -> _Run:

@@ -92,3 +92,58 @@ def test_a_forced_run_of_the_real_workflow_evaluates_nothing_twice(tmp_path):
     folder.run("--forceall")
     assert not receipts.items() & folder.finished().items()
     assert (folder.runs(), journals(folder), len(calls(folder))) == (rows, kept, 12)
+
+
+def small(kind="python", names="ab", method="ga", budget=4, **problem):
+    program = {"path": "f.py"} if kind == "python" else {"command": "sh f.sh"}
+    space = {name: {"real": [0, 1]} for name in names}
+    return [
+        {
+            "problem": {"kind": kind, "space": space, **program, **problem},
+            "method": {"kind": method, "budget": budget},
+        }
+    ]
+
+
+@pytest.fixture
+def own(tmp_path):
+    (tmp_path / "f.py").write_text(
+        "import time\n"
+        "def objective(design):\n"
+        "    open('calls.txt', 'a').write('call ')\n"
+        "    time.sleep(1.5 * (design['a'] == 0))\n"
+        "    return design['a']\n"
+    )
+    (tmp_path / "f.sh").write_text("echo 1\n")
+    return Folder(tmp_path, replicates=1)
+
+
+def test_journals_keep_their_names(own):
+    """Another name would orphan users' evaluations. Leave a new setting out of it while at its default."""
+    own.edit(sweeps=small(method=["ga", "unilem", "duolem", "lem"]) + small("command", "ba")).compute()
+    assert sorted(path.stem for path in journals(own)) == [
+        "duolem-a853f1560afe0f4b",
+        "ga-0ab785998f949880",
+        "ga-d6ad53551c791677",
+        "lem-59197f59a2b11d4d",
+        "unilem-72c626dc7c77e1dd",
+    ]
+
+
+def test_each_order_of_a_space_has_its_own_result_and_journal(own):
+    own.edit(sweeps=small(names="ba")).compute()
+    first = best(own)
+    own.edit(sweeps=small(names="ab")).compute()
+    assert best(own) != first and len(journals(own)) == 2
+    own.edit(sweeps=small(names="ab", budget=6) + small(names="ba", budget=6)).compute()
+    assert len(calls(own)) == 12 and len(journals(own)) == 2
+
+
+@pytest.mark.filterwarnings("ignore::nkcore.lem.journal.DivergenceWarning")
+def test_a_higher_timeout_repeats_only_what_timed_out(own):
+    starts = [{"a": 0, "b": 0}]
+    own.edit(sweeps=small(starts=starts, timeout=1)).compute()
+    assert own.sql("SELECT failures FROM runs") == [(1,)]
+    own.edit(sweeps=small(starts=starts, timeout=60)).compute()
+    assert own.sql("SELECT failures, best_ever FROM runs") == [(0, 0)]
+    assert len(calls(own)) == 5
