@@ -12,6 +12,7 @@ from nkcore.intervals import Estimate
 from nkcore.landscapes.bank import Bank
 from nkcore.landscapes.landscape import Landscape
 from nkcore.landscapes.settings import LandscapeSettings
+from nkcore.lem.search import whole_number
 from nkcore.settings import SettingError, normal, unknown
 from nkcore.study.conditions import Condition, Subject
 from nkcore.study.engine import run_methods
@@ -52,8 +53,7 @@ def landscape(kind: str | None = None, *, seed: int = 0, replicate: int = 0, **s
     problem = parse(PROBLEMS, {"kind": kind or _implied_kind(settings)} | settings)
     if not isinstance(problem, LandscapeSettings):
         raise SettingError("kind", f"must be nk or file; {kind} is not a landscape")
-    if not isinstance(replicate, int | np.integer) or not 0 <= replicate < 2**62:
-        raise SettingError("replicate", f"must be a whole number from 0, below 2^62; got {replicate!r}")
+    replicate = whole_number("replicate", replicate, 0, 2**62 - 1)
     built = problem.resolved(Path()).landscape(Path())
     next(Bank(_checked(seed, 1).seed, range(replicate, replicate + 1)).visit(built))
     return built

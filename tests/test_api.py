@@ -130,7 +130,7 @@ def test_bad_methods(arguments, message):
         nkcore.simulate(**{"n": 8, "k": 2} | arguments)
 
 
-@pytest.mark.parametrize("replicate", [-1, 1.5, 2**64])
+@pytest.mark.parametrize("replicate", [-1, 1.5, 2**64, True])
 def test_bad_replicates(replicate):
     with pytest.raises(InputError, match="replicate: must be a whole number"):
         nkcore.landscape(n=3, k=1, replicate=replicate)
