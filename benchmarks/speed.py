@@ -52,7 +52,7 @@ def paper_kernels(replicates: int) -> None:
     """The paper's banks and runs, with no process to start and no file to write."""
     conditions, bank = read_study(find_study("todd2020")).conditions, Bank(1, range(replicates))
     for subject in {one.subject.key: one.subject for one in conditions}.values():
-        list(bank.survey(subject.settings.landscape(Path())))
+        run_methods(subject, [], Bank(1, range(replicates), facts={}))
         methods = dict.fromkeys(one.computed for one in conditions if one.subject.key == subject.key)
         run_methods(subject, list(methods), bank)
 

@@ -12,7 +12,8 @@ from nkcore.landscapes.seeds import replicate_seeds
 class Bank:
     seed: int  # the study's
     replicates: range
-    extremes: list[tuple[int, int] | None] | None = None  # from `survey`, if it has run
+    extremes: list[tuple[int, int] | None] | None = None  # from earlier facts
+    facts: dict[int, dict[str, Any]] | None = None  # if given, the first visit fills in each replicate's
 
     def seeds(self, purpose: str, problem: object) -> list[int]:
         return replicate_seeds(self.seed, purpose, problem, self.replicates).tolist()
@@ -21,17 +22,26 @@ class Bank:
         """Turn the landscape into each replicate's in turn, and yield the seed of the runs on it."""
         problem = landscape.settings.structure
         extremes = self.extremes or [None] * len(self.replicates)
-        for own, runs, known in zip(
-            self.seeds("landscape", problem), self.seeds("runs", problem), extremes, strict=True
+        for replicate, own, runs, known in zip(
+            self.replicates,
+            self.seeds("landscape", problem),
+            self.seeds("runs", problem),
+            extremes,
+            strict=True,
         ):
             landscape.draw(own, known)
+            if self.facts is not None and replicate not in self.facts:
+                low, high = landscape.extremes or (None, None)
+                place = {
+                    "replicate": replicate,
+                    "landscape_seed": own,
+                    "lowest_key": low,
+                    "highest_key": high,
+                }
+                self.facts[replicate] = place | landscape.statistics()._asdict()
             yield runs
 
-    def survey(self, landscape: Landscape) -> Iterator[dict[str, Any]]:
-        """The facts of each landscape."""
-        seeds = self.seeds("landscape", landscape.settings.structure)
-        for replicate, seed in zip(self.replicates, seeds, strict=True):
-            landscape.draw(seed)
-            low, high = landscape.extremes or (None, None)
-            place = {"replicate": replicate, "landscape_seed": seed, "lowest_key": low, "highest_key": high}
-            yield place | landscape.statistics()._asdict()
+    def survey(self, landscape: Landscape) -> None:
+        """Visit for the facts alone."""
+        for _ in self.visit(landscape):
+            pass

@@ -53,10 +53,10 @@ class Optimizer:
     def ask(self, count: int | None = None) -> list[dict[str, Any]]:
         """`count` designs, or by default the method's own batch; never more than the budget has left.
 
-        Designs that were asked for count against the budget, so tell every one, if only as a failure.
+        Only designs that have been told count against the budget, so a lost one costs nothing.
         """
         wanted = None if count is None else whole_number("count", count, 1, MAX_BATCH)
-        left = max(0, self.settings.budget - self.evaluations - self._awaited)
+        left = max(0, self.settings.budget - self.evaluations)
         held = self._unasked
         if (missing := min(wanted or 1, left) - len(held)) > 0:
             self._pass_on()

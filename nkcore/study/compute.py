@@ -14,7 +14,7 @@ from nkcore.files import replacing
 from nkcore.landscapes.bank import Bank
 from nkcore.study.conditions import Shape, Subject, engine_digest, input_digests
 from nkcore.study.engine import run_methods
-from nkcore.study.jobs import BANK, FORMAT, Job, Piece, Store
+from nkcore.study.jobs import FORMAT, Job, Piece, Store
 from nkcore.study.kinds import METHODS, PROBLEMS, parse
 from nkcore.study.tables import outcome_tables, row_table
 
@@ -67,19 +67,16 @@ def _do(
         parse(PROBLEMS, problem), Path(latest.study_file).parent, Shape(*task["shape"]), task["inputs"]
     )
     replicates = range(*task["replicates"])
-    bank = Bank(job.work["seed"], replicates, _extremes(store, task["banks"], replicates))
+    methods = [parse(METHODS, method) for method in task["methods"]]
+    facts: dict[int, dict[str, Any]] | None = {} if task["survey"] else None
+    bank = Bank(job.work["seed"], replicates, _extremes(store, task["banks"], replicates), facts)
     _check_inputs(subject)
-    if task["engine"] == BANK:
-        facts = row_table("landscapes", first, bank.survey(subject.settings.landscape(subject.folder)))
-        _check_inputs(subject)
-        yield {"landscapes": facts}, None
-        return
-    outcomes = run_methods(
-        subject, [parse(METHODS, method) for method in task["methods"]], bank, store.results / "journals"
-    )
+    outcomes = run_methods(subject, methods, bank, store.results / "journals")
     _check_inputs(subject)
     for number, outcome in enumerate(outcomes, first):
         yield outcome_tables(number, outcome), outcome.seconds_per_evaluation
+    if facts:
+        yield {"landscapes": row_table("landscapes", first + len(outcomes), facts.values())}, None
 
 
 def _check_inputs(subject: Subject) -> None:

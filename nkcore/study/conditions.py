@@ -22,6 +22,7 @@ _SHARED = (
     "outcomes.py",
     "compiled",
     "landscapes",
+    "study/compute.py",
     "study/engine.py",
     "study/tables.py",
 )

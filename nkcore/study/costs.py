@@ -22,12 +22,12 @@ class Cost(NamedTuple):
 
 
 def landscape_seconds(subject: Subject) -> float:
-    """To make one landscape for simulation."""
+    """To make one landscape."""
     problem = subject.settings
     if not isinstance(problem, NKSettings):
         return 1e-5
     if problem.tabulated:
-        return 2e-5 + problem.n * (1e-10 * 2**problem.n + 1e-10 * 2 ** min(problem.n, problem.k + 2))
+        return 2e-5 + 3e-10 * 2**problem.n + 1.6e-10 * problem.n * 2 ** min(problem.n, problem.k + 4)
     return 5e-5 + 2e-8 * problem.n * (problem.k + 1)
 
 
@@ -39,14 +39,21 @@ def _extremes_seconds(problem: Any) -> float:
     )
 
 
+def is_surveyed_in_passing(subject: Subject) -> bool:
+    """Whether a table is too large to build twice, so that the job that runs on it also finds its facts."""
+    return isinstance(subject.settings, NKSettings) and subject.settings.tabulated and subject.shape.n > 16
+
+
 def bank_cost(subject: Subject) -> Cost:
     problem, shape = subject.settings, subject.shape
     if not isinstance(problem, NKSettings):
         return Cost(1e-3 + 3e-6 * shape.variants + 1e-8 * shape.variants * shape.moves, 1000, 1000)
-    survey = 3e-10 * shape.n * 2**shape.n if problem.tabulated else 3e-4 + 2e-7 * shape.n * (problem.k + 10)
-    return Cost(
-        landscape_seconds(subject) + survey + _extremes_seconds(problem), 1500 + 2 * shape.n, 45 + shape.n / 4
+    survey = (
+        2e-5 + 1.2e-10 * shape.n * 2**shape.n
+        if problem.tabulated
+        else 3e-4 + 2e-7 * shape.n * (problem.k + 10)
     )
+    return Cost(survey + _extremes_seconds(problem), 1500 + 2 * shape.n, 45 + shape.n / 4)
 
 
 def run_cost(condition: Condition) -> Cost:

@@ -14,8 +14,11 @@ from nkcore.study.conditions import Subject
 def run_methods(
     subject: Subject, methods: Sequence[Any], bank: Bank, journals: Path | None = None
 ) -> list[Outcome]:
-    """An outcome for each resolved method. They are all hybrids, or all optimisers."""
+    """An outcome for each resolved method. They are all hybrids, or all optimisers; a bank has none."""
     landscape = subject.settings.landscape(subject.folder) if subject.is_landscape else None
+    if landscape and not methods:
+        bank.survey(landscape)
+        return []
     if landscape and isinstance(methods[0], HybridSettings):
         return run_hybrids(landscape, methods, bank)
     from nkcore.study.optimizers import run_optimizers  # only the jobs that need it pay for the import

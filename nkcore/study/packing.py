@@ -39,7 +39,7 @@ class Need(NamedTuple):
 
 
 class Task(NamedTuple):
-    """Needs of one problem over one range, which share its landscapes."""
+    """Needs of one problem over one range, which share its landscapes. A bank comes last."""
 
     needs: list[Need]
     replicates: range
@@ -50,7 +50,7 @@ class Task(NamedTuple):
 
     @property
     def seconds(self) -> float:
-        shared = costs.landscape_seconds(self.subject) if self.needs[0].condition else 0
+        shared = costs.landscape_seconds(self.subject)
         return len(self.replicates) * (shared + sum(need.cost.seconds for need in self.needs))
 
     @property

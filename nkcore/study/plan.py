@@ -27,8 +27,10 @@ class Plan:
         self.pieces: dict[str, list[Piece]] = defaultdict(list)  # by key, finished or pending
         self.runs_left, self.bytes_left = 0, 0.0
         self.keys = [condition.key(self.study.settings.seed) for condition in self.study.conditions]
-        self._fill(BANK, self._banks())
-        self._fill(SIMULATE, self._computations())
+        banks = self._banks()
+        self._fill(BANK, [need for need in banks if not costs.is_surveyed_in_passing(need.subject)])
+        in_passing = [need for need in banks if costs.is_surveyed_in_passing(need.subject)]
+        self._fill(SIMULATE, self._computations() + in_passing)
         self.database = self._database()
         self.report = self._report()
         # A new database gets a new report, and so does one that had to be built again.
@@ -87,11 +89,15 @@ class Plan:
         stored, missing = defaultdict(list), defaultdict(list)
         for piece in self.store.pieces(rule):
             stored[piece.key].append(piece)
+        engines: dict[tuple[str, range], str] = {}
         for need in needs:
             self.pieces[need.key], gaps = cover(need.replicates, stored[need.key])
             for gap in gaps:
-                missing[need.subject.key, need.condition and need.condition.engine, gap].append(need)
-                self.runs_left += len(gap) * (rule == SIMULATE)
+                place = need.subject.key, gap
+                # A survey joins any runs on the same landscapes.
+                engines[place] = need.condition.engine if need.condition else engines.get(place, BANK)
+                missing[need.subject.key, engines[place], gap].append(need)
+                self.runs_left += len(gap) * bool(need.condition)
                 self.bytes_left += 2 * len(gap) * need.cost.disk
         tasks = [Task(group, gap) for (_, _, gap), group in missing.items()]
         for job in pack(tasks, self._seconds_a_job(tasks, 1 if rule == BANK else 2)):
@@ -120,7 +126,8 @@ class Plan:
         seconds, problem = sum(task.seconds for task in tasks), tasks[0].subject.settings
         workers = problem.workers if tasks[0].alone else 1
         memory = max(task.memory + costs.working_bytes(task.subject) for task in tasks)
-        count = sum(stop - start for _, start, stop in held)
+        runs = sum(len(task.replicates) for task in tasks for need in task.needs if need.condition)
+        landscapes = sum(len(task.replicates) for task in tasks)
         self.pending[name] = Job(
             name,
             {
@@ -129,7 +136,7 @@ class Plan:
                 "tasks": described,
             },
             sorted({piece.job for task in described for piece in task["banks"]}),
-            f"surveying {count:,} landscapes" if rule == BANK else f"simulating {count:,} runs",
+            f"simulating {runs:,} runs" if runs else f"surveying {landscapes:,} landscapes",
             seconds,
             costs.objective_minutes(seconds, problem) if tasks[0].alone else costs.minutes(seconds),
             costs.megabytes(memory) * workers,
@@ -138,7 +145,8 @@ class Plan:
 
     def _describe(self, task: Task) -> dict[str, Any]:
         subject, span, condition = task.subject, task.replicates, task.needs[0].condition
-        banked = condition and isinstance(subject.settings, NKSettings)
+        # A table shows its extremes. Without one, they are worth reading from the bank.
+        banked = condition and isinstance(subject.settings, NKSettings) and not subject.settings.tabulated
         banks = self.pieces[subject.bank_key(self.study.settings.seed)] if banked else []
         return {
             "engine": condition.engine if condition else BANK,
@@ -148,6 +156,7 @@ class Plan:
             "replicates": (span.start, span.stop),
             "keys": [need.key for need in task.needs],
             "methods": [need.method for need in task.needs if need.method],
+            "survey": task.needs[-1].condition is None,
             "banks": [piece for piece in banks if piece.start < span.stop and span.start < piece.stop],
         }
 

@@ -151,12 +151,11 @@ def test_ask_and_tell_make_the_run_that_minimize_makes(method, count):
     assert str(optimizer.result().rules) == str(whole.rules)
 
 
-def test_designs_that_await_their_values_count_against_the_budget():
+def test_a_lost_design_costs_no_budget():
     optimizer = Optimizer(SPACE, method="ga", budget=10)
-    batches = [optimizer.ask(8) for _ in range(3)]
-    assert list(map(len, batches)) == [8, 2, 0]
-    for designs in batches:
-        optimizer.tell(designs, map(bowl, designs))
+    optimizer.ask(8)
+    designs = optimizer.ask(20)
+    optimizer.tell(designs, map(bowl, designs))
     assert (optimizer.evaluations, optimizer.stopped) == (10, "budget")
 
 

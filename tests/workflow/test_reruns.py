@@ -168,6 +168,18 @@ def test_a_late_job_of_a_killed_run_cannot_replace_newer_results(computed):
     assert computed.runs() == first
 
 
+def test_large_tables_are_surveyed_by_the_jobs_that_run_on_them(folder):
+    problem = {"kind": "nk", "n": 17, "k": 2}
+    folder.edit(replicates=3, sweeps=[sweep() | {"problem": problem}, GA | {"problem": problem}])
+    assert "bank" not in rules_of(folder.compute(seconds=5e-4))
+    assert folder.edit(replicates=5).compute().runs_left == 2 * 3
+    facts = [nkcore.landscape(**problem, seed=3, replicate=at).statistics() for at in range(5)]
+    columns = ", ".join(facts[0]._fields)
+    assert folder.sql(f"SELECT {columns} FROM landscapes ORDER BY replicate") == facts
+    folder.edit(sweeps=[sweep(elite_share=0.3) | {"problem": problem}]).compute()
+    assert folder.sql("SELECT count(*) FROM landscapes") == [(5,)] and folder.runs() == folder.afresh()
+
+
 def test_provenance_names_the_libraries_that_computed(computed):
     receipt = min(computed.results.glob("store/simulate/*/done.json"))
     receipt.write_text(json.dumps(json.loads(receipt.read_text()) | {"numpy": "0.1"}))
