@@ -6,7 +6,7 @@ others its place in the row.
 
 import numpy as np
 
-from nkcore.compiled.blocks import load_four
+from nkcore.compiled.blocks import load_four, store_four
 from nkcore.compiled.jit import inline, lean_kernel
 from nkcore.compiled.lanes import (
     WIDTH,
@@ -26,6 +26,7 @@ from nkcore.compiled.lanes import (
     where,
 )
 from nkcore.landscapes.nk.neighbours import best_of_four
+from nkcore.landscapes.nk.table import Table
 
 _DIGITS = 5  # of a locus's number, in binary
 _BASIN = _DIGITS  # the row of `sets` after the digits
@@ -44,17 +45,19 @@ def _step_of(own: Ints, best: Ints) -> Ints:
 
 
 @lean_kernel
-def survey_steps(n: int, keys: np.ndarray, top: int, sets: np.ndarray) -> tuple[int, int, int]:
+def survey_steps(table: Table, sets: np.ndarray) -> tuple[int, int, int]:
     """Count strict local optima and global ones, and find the first of those.
 
-    Fill the first rows of `sets`: one for each digit of `_step_of`, and then the global optima.
+    Fill `table.steepest`, and the first rows of `sets`: one for each digit of `_step_of`, then the optima.
     """
+    n, keys, top = table.n, table.keys, table.scale.top
     peaks, tops, optimum = ints(0), ints(0), -1
     for row in range(_BASIN + 1):
         for word in range(0, sets.shape[1], WIDTH):
             store(sets, (row, word), 0)
     for first in range(0, len(keys), 32):
         (a, b, c, d), best = load_four(keys, first), best_of_four(keys, first, n)
+        store_four(table.steepest, first, best)
         peaks += ones(best[0] < a) + ones(best[1] < b) + ones(best[2] < c) + ones(best[3] < d)
         steps = _as_bytes(
             (_step_of(a, best[0]), _step_of(b, best[1]), _step_of(c, best[2]), _step_of(d, best[3]))

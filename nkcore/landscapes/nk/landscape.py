@@ -91,28 +91,29 @@ class TabulatedNK(NKLandscape):
     def __init__(self, settings: NKSettings) -> None:
         super().__init__(settings)
         self._keys = aligned(max(table.SMALLEST, 1 << settings.n))
-        self._spare = aligned(len(self._keys))  # for one use after another
-        self._work = Workspace.around(self._spare)
-        self._steepest = self._ladder = _NOTHING
+        self._steepest, self._ladder = aligned(len(self._keys)), _NOTHING
+        self._work, self._steep = Workspace.around(aligned(len(self._keys))), False
 
     def expect(self, steepest: float, partial: float) -> None:
         n, size = self.settings.n, len(self._keys)
-        self._steepest = aligned(size) if steepest + partial / 8 > size / 10 else _NOTHING
+        self._steep = steepest + partial / 8 > size / 10
         self._ladder = aligned(size * n) if partial > size / 2 and n <= 20 else _NOTHING
 
     def statistics(self) -> Statistics:
-        found = table_statistics(self.settings.n, self._keys, self.extremes, self._spare)
+        self.surface = self.surface._replace(steepest=self._steepest)  # runs may as well use it
+        found = table_statistics(self.surface, self.extremes[0], self._work.sums)
         return found._replace(optimum_fitness=self.optimum_fitness)
 
     def _build(self, extremes: tuple[int, int] | None) -> None:
         n, network = self.settings.n, neighbours.sorting_network(self.settings.n)
         scale = self._scale(tabulate(self.terms, self._keys, self._work))
-        if len(self._steepest):
-            neighbours.build_steepest(n, self._keys, self._steepest)
+        steepest = self._steepest if self._steep else _NOTHING
+        if self._steep:
+            neighbours.build_steepest(n, self._keys, steepest)
         if len(self._ladder):
             neighbours.build_ladder(n, self._keys, network, self._ladder)
         self.surface = table.Table(
-            n, self._keys, self._steepest, self._ladder, network, neighbours.rank_odds(n), scale
+            n, self._keys, steepest, self._ladder, network, neighbours.rank_odds(n), scale
         )
 
 

@@ -28,6 +28,7 @@ from nkcore.compiled.lanes import (
 )
 from nkcore.landscapes.nk.basins import climb_share, survey_steps
 from nkcore.landscapes.nk.neighbours import keys_across
+from nkcore.landscapes.nk.table import Table
 from nkcore.landscapes.statistics import Statistics, ratio
 
 
@@ -104,10 +105,10 @@ def _distance_moments(n: int, keys: np.ndarray, low: int, top: int, nearest: np.
     return total(d) / len(keys), total(dd) / len(keys), total(fd) / len(keys)
 
 
-def table_statistics(n: int, keys: np.ndarray, extremes: tuple[int, int], spare: np.ndarray) -> Statistics:
-    """All but the optimum's fitness. `spare` is scratch of the table's size."""
-    (low, top), sets = extremes, spare.reshape(32, -1)
-    peaks, tops, optimum = survey_steps(n, keys, top, sets)
+def table_statistics(table: Table, low: int, spare: np.ndarray) -> Statistics:
+    """All but the optimum's fitness. This fills `table.steepest`, and uses `spare`, of the same size."""
+    n, keys, top, sets = table.n, table.keys, table.scale.top, spare.reshape(32, -1)
+    peaks, tops, optimum = survey_steps(table, sets)
     share = climb_share(n, optimum, sets)
     f, ff, fg, fd = _moments(n, keys, low, optimum)
     # A tiny table has copies of itself, which `_moments` takes for neighbours, and for further away.
