@@ -115,11 +115,13 @@ class Drawing:
             ),
             **self.legend.colour(),
         )
-        dots = base.properties(description=_HOVER).mark_point(opacity=0, size=60, filled=True, aria=False)
+        dots = base.mark_point(opacity=0, size=60, filled=True, aria=False)
+        dots.description = _HOVER
         if 1 in Counter(point["condition"] for point in self.points).values():  # one point makes no line
             dots = base.mark_point(opacity=1, size=16, filled=True)
         return [
-            base.mark_area(opacity=0.2, aria=False).encode(y=self._y("low"), y2="high:Q"),
+            # With `opacity`, each band would be rasterised on a layer of its own.
+            base.mark_area(fillOpacity=0.2, opacity=1, aria=False).encode(y=self._y("low"), y2="high:Q"),
             base.mark_line(strokeWidth=1.6).encode(y=self._y("value"), **self.legend.dashes()),
             dots.encode(y=self._y("value"), tooltip=self._tooltip()),
         ]
@@ -187,11 +189,12 @@ class Drawing:
             )
             chart = chart.resolve_axis(x="independent")
         room = (self.size[0] + 60) * across // 6
-        title = alt.Title(
+        chart.title = alt.Title(
             textwrap.wrap(self.figure["title"] or self.value_title, room * 4 // 5),
             subtitle=textwrap.wrap(self.note, room),
         )
-        return styled(chart.properties(title=title, datasets={"points": self.points}))
+        chart.datasets = {"points": self.points}
+        return styled(chart)
 
     def _columns(self) -> int:
         """A row of panels for each value of the outer settings, where that fits."""

@@ -25,7 +25,7 @@ from nkcore.study.jobs import FIGURES, Job, Store
 
 _ANALYSES = {"todd2020": "todd_claims", "michalski2000": "michalski_claims"}
 _EXPOSE_VEGA = "window.vegaEmbed = vegaEmbed;"
-_PNG_SCALE = 2.5
+_PNG_SCALE = 2
 
 
 def render(store: Store, job: Job) -> None:
@@ -43,7 +43,7 @@ def render(store: Store, job: Job) -> None:
             for plan in map(FigurePlan._make, job.work["figures"])
         ]
         figures = _distinct([*planned, *found.figures, *designs.figures])
-        specs = {figure.name: figure.chart.to_dict(validate=False) for figure in figures}
+        specs = {figure.name: _spec(figure.chart) for figure in figures}
         page = _template().render(
             study=results.provenance,
             conditions=len(results.conditions),
@@ -75,6 +75,14 @@ def _distinct(figures: list[Figure]) -> list[Figure]:
             figure = figure._replace(name=f"{figure.name}_")
         named[figure.name.lower()] = figure
     return list(named.values())
+
+
+def _spec(chart: Any) -> dict[str, Any]:
+    """The points are plain already, and Altair would be slow to walk through them."""
+    bare = chart.copy(deep=False)
+    bare.datasets = alt.Undefined
+    spec = bare.to_dict(validate=False)
+    return spec if chart.datasets is alt.Undefined else spec | {"datasets": chart.datasets}
 
 
 def _template() -> jinja2.Template:

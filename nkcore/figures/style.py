@@ -46,4 +46,5 @@ _CONFIG = {
 
 
 def styled(chart: Any) -> Any:
-    return chart.properties(config=_CONFIG)
+    chart.config = _CONFIG  # `properties` would check it against the schema, which is slow
+    return chart

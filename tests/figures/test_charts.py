@@ -1,6 +1,7 @@
 import json
 import re
 
+import altair as alt
 import pytest
 import vl_convert
 
@@ -88,3 +89,21 @@ def test_applications_draw_their_designs_beside_references(run_study):
     }
     page = (folder / "report.html").read_text()
     assert all(words in page for words in ("true coefficients", "serpentine", "Rules learned"))
+
+
+@pytest.mark.parametrize("kind", ["curve", "profile", "heatmap"])
+def test_a_chart_is_valid_although_drawing_it_skips_the_slow_checks(folder, kind, monkeypatch):
+    with (
+        nkcore.Results(folder) as results,
+        monkeypatch.context() as patch,
+        alt.utils.schemapi.debug_mode(False),
+    ):
+        patch.delattr(alt.utils.schemapi, "validate_jsonschema")
+        chart = results.chart(kind)
+    assert chart.to_dict(validate=True)["datasets"]["points"]
+
+
+def test_a_figures_file_holds_the_whole_chart(folder):
+    written = json.loads((folder / "figures" / "fig 1.vl.json").read_text())
+    with nkcore.Results(folder) as results:
+        assert written == results.chart("heatmap", title=written["title"]["text"][0]).to_dict()
