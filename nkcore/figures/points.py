@@ -36,13 +36,24 @@ def _around(condition: int, mean: float | None, se: float | None, count: int) ->
 
 
 def curve_points(database: Database, plan: FigurePlan) -> list[dict[str, Any]]:
-    """Long curves are thinned evenly."""
+    """A long curve keeps its ends, and the lowest and highest point of each stretch. Every so many steps
+    could all fall in one phase of a lifetime."""
     x, y, replicates = plan.settings["x"], plan.settings["y"], database.conditions[0]["replicates"]
-    query = f"""SELECT condition, {x} AS x, {y} AS y, {y}_se AS se FROM curves
-        WHERE condition IN (SELECT unnest(?))
-        QUALIFY step = max(step) OVER (PARTITION BY condition)
-            OR (step - 1) % ceil(max(step) OVER (PARTITION BY condition) / ?) = 0
-        ORDER BY condition, step"""
+    query = f"""WITH shown AS NOT MATERIALIZED (
+            SELECT condition, step, {x} AS x, {y} AS y, {y}_se AS se FROM curves
+            WHERE condition IN (SELECT unnest($1))
+        ),
+        lengths AS (SELECT condition, max(step) AS steps FROM shown GROUP BY condition),
+        kept AS (
+            SELECT condition, unnest([
+                1, steps,
+                coalesce(arg_min(step, (y, step)) FILTER (y IS NOT NULL), min(step)),
+                arg_max(step, (y, step)) FILTER (y IS NOT NULL)
+            ]) AS step
+            FROM shown JOIN lengths USING (condition)
+            GROUP BY condition, steps, if(steps <= $2, step, (step - 1)::BIGINT * ($2 // 2 - 1) // steps)
+        )
+        SELECT * FROM shown SEMI JOIN kept USING (condition, step) ORDER BY condition, step"""
     rows = database.rows(
         query, [at + 1 for at in plan.positions], min(500, MAX_POINTS // len(plan.positions))
     )

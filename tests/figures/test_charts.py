@@ -107,3 +107,22 @@ def test_a_figures_file_holds_the_whole_chart(folder):
     written = json.loads((folder / "figures" / "fig 1.vl.json").read_text())
     with nkcore.Results(folder) as results:
         assert written == results.chart("heatmap", title=written["title"]["text"][0]).to_dict()
+
+
+def test_a_thinned_curve_keeps_its_teeth_its_peak_and_its_ends(run_study):
+    study = """
+    replicates: 2
+    sweeps:
+      problem: {kind: nk, n: 8, k: 4}
+      method: {kind: hybrid, schedule: [4:500, 4:100], population_size: 4, mutation_rate: 0.5}
+    """
+    with nkcore.Results(run_study(study)) as results:
+        points = results.chart("curve", y="mean").to_dict()["datasets"]["points"]
+        whole = dict(results.sql("SELECT step, mean FROM curves WHERE condition = 1").fetchall())
+    long, short = ({p["x"]: p["value"] for p in points if p["condition"] == one} for one in (1, 2))
+    assert list(short) == list(range(1, 501))
+    assert len(long) <= 500 and {1, 2500} <= long.keys()
+    assert long == pytest.approx({step: whole[step] for step in long})
+    for extreme in (min, max):
+        assert extreme(long.values()) == pytest.approx(extreme(whole.values()))
+    assert min(sum(step % 5 == phase for step in long) for phase in (0, 4)) > 50
