@@ -1,14 +1,15 @@
 """What each figure shows: its settings, checked against the study's conditions and completed."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from pydantic import Field, field_validator
 
 from nkcore.outcomes import MEASURES, SERIES
-from nkcore.settings import SettingError, Settings, Text, automatic
-from nkcore.study.kinds import all_setting_columns, setting_columns
+from nkcore.settings import SettingError, Settings, Text, automatic, normal
+from nkcore.study.kinds import PROBLEMS, all_setting_columns, setting_columns
 from nkcore.study.selecting import Row, check_column, count_distinct, distinguishing, select
 
 MAX_PANELS = 64
@@ -76,11 +77,34 @@ class FigurePlan(NamedTuple):
     baselines: list[int]  # for each position, if the figure has `versus`
 
 
+def _problem_keys(versus: Mapping[str, Any]) -> list[str]:
+    """What a condition must share with its baseline: all of its problem that `versus` leaves as it is."""
+    named = set(map(normal, versus))
+    following = {
+        key for kind in PROBLEMS.values() for key, (other, _) in kind.acts_with.items() if other in named
+    }
+    return [key for key in setting_columns("problem") if key not in {*named, *following, "moves"}]
+
+
+def _no_baseline(row: Row, candidates: Sequence[Row], keys: list[str]) -> SettingError:
+    unlike = min(([key for key in keys if row.get(key) != other.get(key)] for other in candidates), key=len)
+    return SettingError(
+        "versus",
+        f"fits no condition on the same problem as {row['method']} with {unlike[0]} = {row.get(unlike[0])}. "
+        f"Add one, narrow the figure with where, or name {unlike[0]} in versus to compare different problems",
+    )
+
+
 def _baselines(rows: Sequence[Row], positions: list[int], versus: Mapping[str, Any]) -> dict[int, int]:
-    """For each other condition, the one with the `versus` values that is most like it."""
-    candidates, pairs = select(rows, versus, "versus"), {}
+    """For each other condition, the one on its problem that has the `versus` values and is most like it."""
+    matching, shared, pairs = select(rows, versus, "versus"), _problem_keys(versus), {}
+    by_problem = defaultdict(list)
+    for at in matching:
+        by_problem[tuple(map(rows[at].get, shared))].append(at)
     keys = [key for key in distinguishing(rows, versus) if key not in versus]
-    for at in sorted(set(positions) - set(candidates)):
+    for at in sorted(set(positions) - set(matching)):
+        if not (candidates := by_problem[tuple(map(rows[at].get, shared))]):
+            raise _no_baseline(rows[at], [rows[other] for other in matching], shared)
         unlike = [sum(rows[at].get(key) != rows[other].get(key) for key in keys) for other in candidates]
         if unlike.count(min(unlike)) > 1:
             tied = [

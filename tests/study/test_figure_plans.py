@@ -3,8 +3,9 @@ import itertools
 import pytest
 
 from nkcore.settings import SettingError
+from nkcore.store.models import AVERAGED
 from nkcore.study.default_figures import default_figures
-from nkcore.study.figure_plans import FigureSettings, plan_figure
+from nkcore.study.figure_plans import RUN_OUTCOMES, FigureSettings, plan_figure
 from nkcore.study.selecting import distinguishing
 
 
@@ -65,3 +66,22 @@ def test_default_figures_of_a_large_grid_stay_legible():
             <= len({tuple(rows[at][key] for key in figure.settings["panels"]) for at in figure.positions})
             <= 12
         )
+
+
+MIXED = [*grid(k=[2, 6, 14]), *grid(k=[6], method=["ga"]), *grid(problem=["sphere"], method=["lem"])]
+
+
+@pytest.mark.parametrize(
+    ("where", "cause"), [({}, "hybrid with k = 2"), ({"method": "lem"}, "lem with problem = sphere")]
+)
+def test_a_baseline_on_another_problem_is_refused(where, cause):
+    with pytest.raises(SettingError, match=f"no condition on the same problem as {cause}"):
+        plan(MIXED, where=where, versus={"method": "ga"})
+
+
+def test_problems_are_compared_where_versus_names_their_difference():
+    assert plan(MIXED, where={"k": 6}, versus={"method": "ga"})[2:] == ([1], [3])
+    assert plan(MIXED, where={"problem": "nk"}, versus={"method": "ga", "K": 6})[2:] == ([0, 1, 2], [3] * 3)
+    assert plan([*grid(n=[9], moves=[9]), *grid()], versus={"n": 9})[2:] == ([1], [0])
+    changing = [*grid(), *grid(change_every=[5], change_amount=[0.5, 1.0])]
+    assert plan(changing, versus={"change_every": None})[2:] == ([1, 2], [0, 0])
