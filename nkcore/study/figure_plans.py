@@ -25,6 +25,7 @@ RUN_OUTCOMES = (
     "found_optimum",
     "evaluations_to_target",
     "reached_target",
+    "failures",
 )
 SUMMARY_Y = ("peak_best", *RUN_OUTCOMES, "median_evaluations_to_target")
 

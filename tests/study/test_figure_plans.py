@@ -85,3 +85,7 @@ def test_problems_are_compared_where_versus_names_their_difference():
     assert plan([*grid(n=[9], moves=[9]), *grid()], versus={"n": 9})[2:] == ([1], [0])
     changing = [*grid(), *grid(change_every=[5], change_amount=[0.5, 1.0])]
     assert plan(changing, versus={"change_every": None})[2:] == ([1, 2], [0, 0])
+
+
+def test_every_averaged_outcome_can_be_drawn():
+    assert list(RUN_OUTCOMES) == AVERAGED
