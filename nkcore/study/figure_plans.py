@@ -40,10 +40,14 @@ class FigureSettings(Settings):
     title: Text = Field("", description="A heading within the figure.")
     caption: Text = Field("", description="Text under it in the report.")
     x: str | None = automatic(
-        None, "step, or a setting that varies", description="A setting; in a curve, `step` or `evaluations`."
+        None,
+        "a setting that varies; in a curve, step, or evaluations with an optimiser",
+        description="A setting; in a curve, `step` or `evaluations`.",
     )
     y: str | None = automatic(
-        None, "best or peak_best", description="A column of `curves` or `summary`; in a heat map, a setting."
+        None,
+        "as in the table below",
+        description="A column of `curves` or `summary`; in a heat map, a setting.",
     )
     colour: list[str] = Field([], description="One or more settings; in a heat map, a column of `summary`.")
     panels: list[str] = Field([], description="One or more settings.")
