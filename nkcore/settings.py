@@ -35,7 +35,7 @@ class SettingError(InputError):
         return f"{self.key}: {self.cause}"
 
 
-def _rate(value: Any) -> float | str:
+def parse_rate(value: Any) -> float | str:
     if isinstance(value, str) and (match := re.fullmatch(r"(\d+\.?\d*|\.\d+) */ *[nN]", value.strip())):
         return f"{match[1]}/n"
     with contextlib.suppress(TypeError, ValueError):
@@ -44,7 +44,7 @@ def _rate(value: Any) -> float | str:
     raise ValueError(f"must be a probability from 0 to 1, or a rate such as 0.5/n; got {value!r}")
 
 
-Rate = Annotated[float | str, PlainValidator(_rate)]
+Rate = Annotated[float | str, PlainValidator(parse_rate)]
 # YAML makes a number or a date of a title that looks like one.
 Text = Annotated[
     str, BeforeValidator(lambda value: value if isinstance(value, list | dict) else str(value or ""))

@@ -13,6 +13,11 @@ MAX_POPULATION = 100_000
 MAX_GENES = 2**26  # population_size times n
 
 
+def resolve_genes(examined: int | str, moves: int) -> int | str:
+    """The number that a word for `genes_examined` stands for. Anything else stays as it is."""
+    return {"stochastic": 1, "steepest": moves}.get(str(examined), examined)
+
+
 class HybridSettings(Settings):
     """Lifetime learning and evolution, as in Todd et al."""
 
@@ -161,7 +166,7 @@ class HybridSettings(Settings):
 
     def resolved(self, n: int, moves: int, variable_sites: int) -> Self:
         """A checked copy in which all is a number, for n sites that can change in `moves` ways."""
-        examined = {"stochastic": 1, "steepest": moves}.get(str(self.genes_examined), self.genes_examined)
+        examined = resolve_genes(self.genes_examined, moves)
         if int(examined) > moves:
             raise SettingError(
                 "genes_examined", f"must be from 1 to {moves}, the one-site changes here; got {examined}"

@@ -1,10 +1,11 @@
 """Picking conditions by their settings, and finding the settings that tell them apart."""
 
-import re
+import contextlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from nkcore.settings import SettingError, unknown
+from nkcore.hybrid.settings import resolve_genes
+from nkcore.settings import SettingError, parse_rate, resolve_rate, unknown
 from nkcore.study.document import mapping
 from nkcore.study.kinds import all_setting_columns
 
@@ -19,9 +20,10 @@ def _matches(row: Row, key: str, wanted: Any) -> bool:
     if not isinstance(wanted, str) or value is None:
         return bool(value == wanted)
     if key == "genes_examined":
-        return bool(value == {"stochastic": 1, "steepest": row["moves"]}.get(wanted.lower()))
-    if rate := key == "mutation_rate" and re.fullmatch(r"(\d+\.?\d*|\.\d+) */ *n", wanted.lower()):
-        return bool(value == float(rate[1]) / row["n"])
+        return bool(value == resolve_genes(wanted.lower(), row["moves"]))
+    if key == "mutation_rate":
+        with contextlib.suppress(ValueError):  # what is no rate matches nothing
+            return bool(value == resolve_rate(key, parse_rate(wanted), row["n"]))
     return str(value).lower() == wanted.lower()
 
 

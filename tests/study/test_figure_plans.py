@@ -89,3 +89,11 @@ def test_problems_are_compared_where_versus_names_their_difference():
 
 def test_every_averaged_outcome_can_be_drawn():
     assert list(RUN_OUTCOMES) == AVERAGED
+
+
+def test_where_reads_a_rate_as_the_setting_does():
+    rows = grid(mutation_rate=[0.001, 0.5 / 15])
+    assert [plan(rows, where={"mutation_rate": rate}).positions for rate in ("1e-3", " .5 / N")] == [[0], [1]]
+    for rate in ("20/n", "often"):
+        with pytest.raises(SettingError, match="no condition left"):
+            plan(rows, where={"mutation_rate": rate})
