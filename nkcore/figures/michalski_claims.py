@@ -10,10 +10,11 @@ from nkcore.figures.labels import label_of
 from nkcore.figures.points import point
 from nkcore.figures.sections import Claim, Figure, Findings, Table
 from nkcore.intervals import Estimate
+from nkcore.problems.function_settings import FunctionSettings
 from nkcore.store.results import Database
 from nkcore.study.figure_plans import FigureSettings
 from nkcore.study.kinds import setting_columns
-from nkcore.study.selecting import distinguishing
+from nkcore.study.selecting import distinguishing, problem_kinds
 
 CLAIMED = 100
 FAITHFUL = ("unilem", "duolem")
@@ -46,7 +47,8 @@ def speed_ups(database: Database) -> list[SpeedUp]:
     spent = dict(
         database.sql(
             "SELECT condition, list(coalesce(evaluations_to_target, evaluations) ORDER BY replicate) "
-            "FROM runs WHERE shifted IS NOT NULL GROUP BY condition"
+            "FROM runs WHERE problem IN (SELECT unnest(?)) GROUP BY condition",
+            problem_kinds(FunctionSettings),
         ).fetchall()
     )
     by_problem = defaultdict(list)

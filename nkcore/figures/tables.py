@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from nkcore.figures.labels import label_of, setting_text
 from nkcore.figures.sections import Table
+from nkcore.landscapes.settings import NKSettings
+from nkcore.problems.function_settings import FunctionSettings
 from nkcore.store.results import Database
 from nkcore.study.kinds import all_setting_columns, setting_columns
-from nkcore.study.selecting import distinguishing
+from nkcore.study.selecting import distinguishing, problem_kinds
 
 MAX_ROWS = 1000
 _OUTCOMES = (
@@ -33,7 +35,7 @@ _BEST_RULES = f"""{_BEST_RUNS} SELECT condition, replicate, rule
 FROM rules JOIN best USING (condition, replicate) WHERE position <= 3 ORDER BY condition, position"""
 _BEST_DESIGNS = f"""{_BEST_RUNS} SELECT condition, replicate, best_ever, best_solution
 FROM runs JOIN best USING (condition, replicate)
-WHERE shifted IS NULL AND problem != 'nk' ORDER BY condition"""
+WHERE problem NOT IN (SELECT unnest(?)) ORDER BY condition"""
 
 
 def _filled(title: str, headings: list[str], rows: list[list[object]], note: str) -> Table:
@@ -77,7 +79,7 @@ def standard_tables(database: Database) -> Iterator[Table]:
         note = "Means, from the view landscapes. Where normalise is false, fitness is raw."
         yield _filled("Landscapes", [*shown, "landscapes", *_FACTS, "sampled"], lines, note)
 
-    if designs := database.rows(_BEST_DESIGNS):
+    if designs := database.rows(_BEST_DESIGNS, problem_kinds(FunctionSettings, NKSettings)):
         lines = [[label_of(rows[one["condition"] - 1], varied), *list(one.values())[1:]] for one in designs]
         yield _filled(
             "Best designs",

@@ -1,5 +1,6 @@
 """One line on what a study still needs: runs, jobs, time and disk."""
 
+from nkcore.problems.objective_settings import ObjectiveSettings
 from nkcore.study.plan import Plan
 
 
@@ -21,7 +22,8 @@ def outlook(plan: Plan) -> str:
     if not plan.pending:
         return f"{study.name}: {size}. Up to date."
     time = _duration(sum(job.seconds for job in plan.pending.values()))
-    guess = " (if your objective takes a second)" * any("space" in one.row for one in study.conditions)
+    users = any(isinstance(one.subject.settings, ObjectiveSettings) for one in study.conditions)
+    guess = " (if your objective takes a second)" * users
     return (
         f"{study.name}: {size}. To compute: {_so_many(plan.runs_left, 'distinct run')}, "
         f"in {_so_many(len(plan.pending), 'job')}; "

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from nkcore.outcomes import MEASURES
+from nkcore.problems.objective_settings import ObjectiveSettings
 from nkcore.settings import SettingError
 from nkcore.study.figure_plans import FigurePlan, FigureSettings, plan_figure
-from nkcore.study.selecting import Row, count_distinct, distinguishing, select
+from nkcore.study.selecting import Row, count_distinct, distinguishing, problem_kinds, select
 
 
 def _groups(rows: Sequence[Row]) -> dict[str, dict[str, Any]]:
@@ -19,7 +20,8 @@ def _groups(rows: Sequence[Row]) -> dict[str, dict[str, Any]]:
 
 
 def _charts(rows: Sequence[Row]) -> Iterator[tuple[str, dict[str, Any]]]:
-    yield "curves", {"kind": "curve", "log_y": rows[0]["goal"] == "minimize" and "space" not in rows[0]}
+    users = rows[0]["problem"] in problem_kinds(ObjectiveSettings)  # whose values may be 0 or less
+    yield "curves", {"kind": "curve", "log_y": rows[0]["goal"] == "minimize" and not users}
     if len(rows) > 1:
         yield "profile", {}
     if all(row.get("measures") for row in rows):

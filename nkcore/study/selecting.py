@@ -7,7 +7,7 @@ from typing import Any
 from nkcore.hybrid.settings import resolve_genes
 from nkcore.settings import SettingError, parse_rate, resolve_rate, unknown
 from nkcore.study.document import mapping
-from nkcore.study.kinds import all_setting_columns
+from nkcore.study.kinds import PROBLEMS, all_setting_columns
 
 Row = Mapping[str, Any]
 _WORDS = ("problem", "method", "schedule", "n", "k")  # the first choices for telling conditions apart
@@ -54,6 +54,11 @@ def distinguishing(rows: Sequence[Row], named: Iterable[str] = ()) -> list[str]:
             groups = finer
             extra.append(key)
     return extra
+
+
+def problem_kinds(*classes: type) -> list[str]:
+    """The values of the column `problem` that these settings classes stand for."""
+    return [kind for kind, settings in PROBLEMS.items() if issubclass(settings, classes)]
 
 
 def check_column(key: str, column: str, allowed: Iterable[str]) -> None:

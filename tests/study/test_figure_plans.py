@@ -97,3 +97,9 @@ def test_where_reads_a_rate_as_the_setting_does():
     for rate in ("20/n", "often"):
         with pytest.raises(SettingError, match="no condition left"):
             plan(rows, where={"mutation_rate": rate})
+
+
+@pytest.mark.parametrize(("problem", "log_y"), [("sphere", True), ("python", False), ("command", False)])
+def test_only_built_in_errors_get_a_log_axis(problem, log_y):
+    [curves] = default_figures(grid(problem=[problem], method=["ga"], goal=["minimize"], space=[None]))
+    assert curves.settings["log_y"] == log_y
