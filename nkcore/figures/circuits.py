@@ -6,20 +6,12 @@ from typing import Any
 import altair as alt
 import numpy as np
 
+from nkcore.figures.style import COLOURS
 from nkcore.problems.application_settings import EvaporatorSettings
 from nkcore.problems.evaporator.circuits import INLET, branches
 from nkcore.problems.evaporator.coil import ROW_PITCH, TUBE_PITCH, air_speeds, tube_centres
 from nkcore.problems.evaporator.model import Evaporator, Rating
 
-_COLOURS = [
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#333333",
-    "#e69f00",
-    "#56b4e9",
-]  # after Okabe and Ito
 _ROW_PIXELS, _LANE_PIXELS, _PANELS_ACROSS = 62, 36, 5
 _KEY = [
     "Air flows from left to right. Each branch has a colour, and numbers count the tubes from the inlet.",
@@ -120,7 +112,7 @@ def _tubes(model: Evaporator, feeders: np.ndarray, rating: Rating) -> Records:
         {"name": name, "x": x, "y": y} for name, (x, y) in zip(model.names, centres, strict=True)
     ]
     for number, branch in enumerate(branches(feeders)):
-        colour = _COLOURS[number % len(_COLOURS)]
+        colour = COLOURS[number % len(COLOURS)]
         for tube in branch:
             state, first = rating.tubes[tube], feeders[tube] == INLET
             dry = state["superheat_out"] > 0

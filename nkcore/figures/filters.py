@@ -5,20 +5,11 @@ from collections.abc import Mapping
 import altair as alt
 import numpy as np
 
+from nkcore.figures.style import COLOURS, DASHES
 from nkcore.problems.application_settings import FilterDesignSettings, FilterIdentificationSettings
 from nkcore.problems.filter_design import Design
 from nkcore.problems.filters import Identification, from_text, respond
 
-_COLOURS = [
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#e69f00",
-    "#56b4e9",
-    "#333333",
-]  # after Okabe and Ito
-_DASHES = [[1, 0], [7, 3], [2, 2], [8, 3, 2, 3]]
 _WIDTH, _SHOWN_SAMPLES = 600, 80
 
 
@@ -90,8 +81,8 @@ def _lines(x: np.ndarray, curves: Mapping[str, np.ndarray]) -> alt.Chart:
         alt.Chart(alt.Data(values=points))
         .mark_line(strokeWidth=1.5, clip=True)
         .encode(
-            alt.Color("filter:N", title=None, legend=legend).scale(domain=list(curves), range=_COLOURS),
-            alt.StrokeDash("filter:N", title=None, legend=legend).scale(domain=list(curves), range=_DASHES),
+            alt.Color("filter:N", title=None, legend=legend).scale(domain=list(curves), range=COLOURS),
+            alt.StrokeDash("filter:N", title=None, legend=legend).scale(domain=list(curves), range=DASHES),
         )
     )
 

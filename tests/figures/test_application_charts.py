@@ -3,6 +3,7 @@ import vl_convert
 
 from nkcore.figures.circuits import circuits_chart
 from nkcore.figures.filters import identification_chart, response_chart
+from nkcore.figures.style import COLOURS, DASHES
 from nkcore.problems.application_settings import (
     EvaporatorSettings,
     FilterDesignSettings,
@@ -41,3 +42,8 @@ def test_identified_filters_are_drawn_over_the_data():
     assert f"lem, error {errors[0]:.3g}" in svg
     assert svg.count('aria-roledescription="line mark"') == 2 * 2
     assert svg.count('aria-roledescription="circle"') == 2 * 50
+
+
+def test_filters_have_the_colours_and_dashes_of_all_figures():
+    encoding = response_chart(FilterDesignSettings(), {}).to_dict()["vconcat"][0]["layer"][1]["encoding"]
+    assert [encoding[channel]["scale"]["range"] for channel in ("color", "strokeDash")] == [COLOURS, DASHES]
