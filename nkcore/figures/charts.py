@@ -24,15 +24,24 @@ def without_hover(spec: dict[str, Any]) -> dict[str, Any]:
 
 
 class Drawing:
-    """One figure. `figure` is completed `FigureSettings`; `study` is all the rows of `summary`."""
+    """One figure. `figure` is completed `FigureSettings`; `study` is all the rows of `summary`.
+
+    `level` is the value that means no difference, if the points are differences or ratios.
+    """
 
     def __init__(
-        self, figure: Row, study: Sequence[Row], points: Sequence[Row], value_title: str, note: str
+        self,
+        figure: Row,
+        study: Sequence[Row],
+        points: Sequence[Row],
+        value_title: str,
+        note: str,
+        level: float | None = None,
     ) -> None:
         shown = {point["condition"] for point in points}
         rows = [row for row in study if row["condition"] in shown]
         self.figure, self.rows, self.value_title, self.note = figure, rows, value_title, note
-        heat = figure["kind"] == "heatmap"
+        self.level, heat = level, figure["kind"] == "heatmap"
         self.roles = {"panel": figure["panels"], "line": [figure["y"]] if heat else figure["colour"]}
         self.roles["place"] = [] if figure["kind"] == "curve" else [figure["x"]]
         self.labels = {
@@ -79,9 +88,7 @@ class Drawing:
     def _y(self, field: str) -> alt.Y:
         logarithmic = self.figure["log_y"]
         scale = (
-            alt.Scale(type="log", nice=False, padding=6)
-            if logarithmic
-            else alt.Scale(zero=bool(self.figure["versus"]))
+            alt.Scale(type="log", nice=False, padding=6) if logarithmic else alt.Scale(zero=self.level == 0)
         )
         axis = alt.Axis(format="~g", tickCount=5) if logarithmic else alt.Axis(tickCount=6)
         return alt.Y(
@@ -146,11 +153,9 @@ class Drawing:
             )
         base = alt.Chart().encode(**place, **self.legend.colour())
         dots = base.mark_point(filled=True, opacity=1, size=self.legend.dot_size)
-        level = (
-            alt.Chart().mark_rule(color="#666666", aria=False).encode(y=alt.datum(self.figure.get("mark", 0)))
-        )
+        rule = alt.Chart().mark_rule(color="#666666", aria=False)
         return [
-            *([level] if self.figure["versus"] else []),
+            *([] if self.level is None else [rule.encode(y=alt.datum(self.level))]),
             *([base.mark_line(strokeWidth=1.5).encode(y=self._y("value"))] if joined else []),
             base.mark_rule(strokeWidth=1.3, aria=False).encode(y=self._y("low"), y2="high:Q"),
             dots.encode(y=self._y("value"), tooltip=self._tooltip(), **self.legend.shapes()),
@@ -158,9 +163,9 @@ class Drawing:
 
     def heatmap(self) -> list[alt.Chart]:
         scale = (
-            alt.Scale(scheme="purpleorange", domainMid=0)
-            if self.figure["versus"]
-            else alt.Scale(scheme="viridis")
+            alt.Scale(scheme="viridis")
+            if self.level is None
+            else alt.Scale(scheme="purpleorange", domainMid=self.level)
         )
         y = alt.Y(
             "line:N",
@@ -182,7 +187,7 @@ class Drawing:
                 (row["problem"], row["path"], row["normalise"], row["moves"] is None and row["n"])
                 for row in self.rows
             }
-            own_y = len(units) > 1 and self.figure["kind"] != "heatmap" and not self.figure["versus"]
+            own_y = len(units) > 1 and self.figure["kind"] != "heatmap" and self.level is None
             chart = chart.resolve_scale(
                 x="independent" if self.figure["kind"] == "curve" else "shared",
                 y="independent" if own_y else "shared",

@@ -139,15 +139,14 @@ def _figure(database: Database, cases: list[SpeedUp], names: list[str], shifted:
     name, where = ("speed-up", "shifted") if shifted else ("speed-up-unshifted", "unshifted")
     rows = [case.row for case in cases]
     settings = {
+        "title": f"Speed-up over the GA, {where} optima",
         "x": "n",
         "colour": names,
         "panels": distinguishing(rows, ["n", *names, "budget"]),
         "log_x": True,
         "log_y": True,
     }
-    figure = FigureSettings.parse(
-        settings | {"title": f"Speed-up over the GA, {where} optima", "versus": {"method": "ga"}}
-    ).model_dump() | {"mark": 1}
+    figure = FigureSettings.parse(settings).model_dump()
     points = [
         point(
             case.row["condition"],
@@ -167,7 +166,7 @@ def _figure(database: Database, cases: list[SpeedUp], names: list[str], shifted:
     )
     return Figure(
         name,
-        Drawing(figure, database.conditions, points, "GA's evaluations over LEM's", note).chart(),
+        Drawing(figure, database.conditions, points, "GA's evaluations over LEM's", note, level=1).chart(),
         caption,
     )
 

@@ -32,7 +32,8 @@ class Results(Database):
         if figure["versus"]:
             baseline = label_of(self.conditions[plan.baselines[0]], list(map(normal, figure["versus"])))
             title += f", less that of {baseline}"
-        return Drawing(figure, self.conditions, points, title, _note(figure, rows, self.conditions)).chart()
+        note, level = _note(figure, rows, self.conditions), 0 if figure["versus"] else None
+        return Drawing(figure, self.conditions, points, title, note, level).chart()
 
 
 def _note(figure: Mapping[str, Any], rows: Rows, study: Rows) -> str:

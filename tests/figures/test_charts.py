@@ -6,6 +6,9 @@ import pytest
 import vl_convert
 
 import nkcore
+from nkcore.figures.charts import Drawing
+from nkcore.figures.points import point
+from nkcore.study.figure_plans import FigureSettings
 
 STUDY = """
 title: "<script>alert('é')</script> {{ 7 * 7 }}"
@@ -126,3 +129,18 @@ def test_a_thinned_curve_keeps_its_teeth_its_peak_and_its_ends(run_study):
     for extreme in (min, max):
         assert extreme(long.values()) == pytest.approx(extreme(whole.values()))
     assert min(sum(step % 5 == phase for step in long) for phase in (0, 4)) > 50
+
+
+def test_a_level_is_drawn_as_a_rule(folder):
+    def levels(chart):
+        spec = chart.to_dict()
+        ys = [layer["encoding"]["y"] for layer in spec.get("spec", spec)["layer"]]
+        return [y["datum"] for y in ys if "datum" in y]
+
+    figure = FigureSettings.parse({"x": "k"}).model_dump()
+    with nkcore.Results(folder) as results:
+        assert levels(Drawing(figure, results.conditions, [point(1, 2, 1, 3)], "", "", level=1).chart()) == [
+            1
+        ]
+        assert levels(results.chart(x="k", versus={"schedule": "0:6"})) == [0]
+        assert levels(results.chart(x="k")) == []
