@@ -5,7 +5,7 @@ from pkgutil import resolve_name
 from statistics import fmean
 from typing import Any
 
-from nkcore.figures.labels import label_of
+from nkcore.figures.labels import is_control, label_of
 from nkcore.figures.sections import Figure, Findings, Table
 from nkcore.figures.style import styled
 from nkcore.store.results import Database
@@ -45,7 +45,7 @@ def _best_runs(database: Database, rows: Sequence[Row], order: str) -> dict[str,
             AND rules.condition = runs.condition AND rules.replicate = runs.replicate) AS rule
         FROM runs WHERE condition = ? AND best_ever IS NOT NULL ORDER BY {order}, replicate LIMIT 1"""
     keys = distinguishing(rows) or ["method"]
-    drawn = [row for row in rows if row["use_rules"] is not False] or rows
+    drawn = [row for row in rows if not is_control(row)] or rows
     return {
         label_of(row, keys): run
         for row in drawn[:MAX_DRAWN]

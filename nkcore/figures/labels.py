@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from nkcore.lem.improved.settings import LemSettings
+
 _TITLES = {
     "n": "N",
     "k": "K",
@@ -26,6 +28,12 @@ _TITLES = {
     "learned_distance": "Genotype to phenotype (sites)",
 }
 _SELF_EXPLAINING = ("problem", "method", "schedule", "inheritance", "path")
+LEM_SWITCHES = tuple(key for key in LemSettings.model_fields if key.startswith("use_"))
+
+
+def is_control(row: Mapping[str, Any]) -> bool:
+    """Whether this is lem with a part switched off."""
+    return any(row[key] is False for key in LEM_SWITCHES)
 
 
 def title_of(column: str, rows: Sequence[Mapping[str, Any]] = ()) -> str:
@@ -63,7 +71,7 @@ def _goes_without_saying(column: str, row: Mapping[str, Any], columns: Sequence[
         column == "method" or (schedule.startswith("0:") and column in ("inheritance", "genes_examined"))
     ):
         return True
-    return "method" in columns and column in ("use_rules", "use_model") and row[column]
+    return "method" in columns and column in LEM_SWITCHES and row[column]
 
 
 def _name_of(column: str, row: Mapping[str, Any]) -> str:

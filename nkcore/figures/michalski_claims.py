@@ -6,7 +6,7 @@ from statistics import geometric_mean, median
 from typing import Any, NamedTuple
 
 from nkcore.figures.charts import Drawing
-from nkcore.figures.labels import label_of
+from nkcore.figures.labels import LEM_SWITCHES, is_control, label_of
 from nkcore.figures.points import point
 from nkcore.figures.sections import Claim, Figure, Findings, Table
 from nkcore.intervals import Estimate
@@ -207,10 +207,7 @@ def _break_even(database: Database, cases: list[SpeedUp], names: list[str]) -> T
 
 def findings(database: Database) -> Findings:
     cases = speed_ups(database)
-    method_keys = [
-        "method",
-        *(key for key in ("use_rules", "use_model") if any(case.row[key] is False for case in cases)),
-    ]
+    method_keys = ["method", *(key for key in LEM_SWITCHES if any(case.row[key] is False for case in cases))]
     found = Findings(
         "The speed-up is the GA's evaluations to the target over LEM's, as a geometric mean over "
         "paired runs. A run that misses the "
@@ -229,7 +226,7 @@ def findings(database: Database) -> Findings:
                 shifted,
             ),
             _claim(
-                [case for case in own if case.row["use_rules"] and case.row["use_model"]],
+                [case for case in own if case.row["method"] == "lem" and not is_control(case.row)],
                 method_keys,
                 "Our improved lem",
                 shifted,

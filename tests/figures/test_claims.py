@@ -112,3 +112,17 @@ def test_a_speed_up_is_the_geometric_mean_of_paired_ratios(run_study):
         assert {claim.verdict for claim in todd_claims.findings(results).claims} == {"not tested"}
     assert found.ratio == pytest.approx(math.prod(ga / duolem) ** 0.25)
     assert (folder / "figures" / "speed-up.svg").exists()
+
+
+def test_no_control_counts_as_the_improved_lem(run_study):
+    study = """
+    replicates: 2
+    sweeps:
+      problem: {kind: sphere, n: 2}
+      method: {kind: [ga, lem], use_sweeps: [true, false], budget: 40}
+    """
+    with nkcore.Results(run_study(study)) as results:
+        found = michalski_claims.findings(results)
+    assert [row[0] for row in found.claims[1].evidence.rows] == ["lem"]
+    legend = found.figures[0].chart.to_dict()["layer"][-1]["encoding"]["color"]["scale"]["domain"]
+    assert legend == ["lem", "lem, use sweeps = false"]
