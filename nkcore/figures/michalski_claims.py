@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from statistics import geometric_mean, median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from nkcore.figures.charts import Drawing
 from nkcore.figures.labels import LEM_SWITCHES, is_control, label_of
@@ -14,7 +15,7 @@ from nkcore.problems.function_settings import FunctionSettings
 from nkcore.store.results import Database
 from nkcore.study.figure_plans import FigureSettings
 from nkcore.study.kinds import setting_columns
-from nkcore.study.selecting import distinguishing, problem_kinds
+from nkcore.study.selecting import Row, distinguishing, problem_kinds
 
 CLAIMED = 100
 FAITHFUL = ("unilem", "duolem")
@@ -26,8 +27,8 @@ class SpeedUp(NamedTuple):
     A run that missed the target counts as its budget, so misses make this a bound.
     """
 
-    row: dict[str, Any]
-    baseline: dict[str, Any]
+    row: Row
+    baseline: Row
     ratio: float
     low: float
     high: float
@@ -43,6 +44,18 @@ class SpeedUp(NamedTuple):
         }[missed]
 
 
+def _pairs(rows: list[Row]) -> Iterator[tuple[Row, Row]]:
+    """Each method with a GA that has its problem and target: one with its budget, or else the largest."""
+    by_task = defaultdict(list)
+    for row in rows:
+        by_task[tuple(row[key] for key in (*setting_columns("problem"), "target"))].append(row)
+    for own in by_task.values():
+        gas = sorted((row for row in own if row["method"] == "ga"), key=lambda ga: -ga["budget"])
+        for row in own:
+            if gas and row["method"] != "ga":
+                yield row, next((ga for ga in gas if ga["budget"] == row["budget"]), gas[0])
+
+
 def speed_ups(database: Database) -> list[SpeedUp]:
     spent = dict(
         database.sql(
@@ -51,28 +64,18 @@ def speed_ups(database: Database) -> list[SpeedUp]:
             problem_kinds(FunctionSettings),
         ).fetchall()
     )
-    by_problem = defaultdict(list)
-    for row in database.conditions:
-        if row["condition"] in spent:
-            by_problem[tuple(row[key] for key in setting_columns("problem"))].append(row)
     found = []
-    for rows in by_problem.values():
-        for baseline in [row for row in rows if row["method"] == "ga"][:1]:
-            for row in (row for row in rows if row["method"] != "ga"):
-                logs = Estimate.of(
-                    math.log(a / b)
-                    for a, b in zip(spent[baseline["condition"]], spent[row["condition"]], strict=True)
-                )
-                found.append(
-                    SpeedUp(row, baseline, math.exp(logs.mean), math.exp(logs.low), math.exp(logs.high))
-                )
+    for row, baseline in _pairs([row for row in database.conditions if row["condition"] in spent]):
+        runs = zip(spent[baseline["condition"]], spent[row["condition"]], strict=True)
+        logs = Estimate.of(math.log(a / b) for a, b in runs)
+        found.append(SpeedUp(row, baseline, math.exp(logs.mean), math.exp(logs.low), math.exp(logs.high)))
     return found
 
 
 def verdict(cases: list[SpeedUp]) -> tuple[str, str]:
     """The paper says "frequently"; we read that as in a quarter of the cases."""
     if not cases:
-        return "not tested", "The study has no such method beside `ga` on a test function."
+        return "not tested", "The study has no such method beside `ga`, with one target on a test function."
     shown = sum(case.low >= CLAIMED and case.row["reached_target"] == 1 for case in cases)
     # Where the GA missed, the speed-up could be anything above the figure, unless LEM missed as often.
     open_ = (
@@ -107,6 +110,7 @@ def _claim(cases: list[SpeedUp], names: list[str], who: str, shifted: bool) -> C
         f"{who} frequently needs a hundred times fewer evaluations than a GA, with "
         f"{'shifted' if shifted else 'unshifted'} optima."
     )
+    names = [*names, *distinguishing([case.row for case in cases], ["problem", "n", *names])]
     rows = [
         (
             label_of(case.row, names),
@@ -142,7 +146,7 @@ def _figure(database: Database, cases: list[SpeedUp], names: list[str], shifted:
         "title": f"Speed-up over the GA, {where} optima",
         "x": "n",
         "colour": names,
-        "panels": distinguishing(rows, ["n", *names, "budget"]),
+        "panels": distinguishing(rows, ["n", *names]),
         "log_x": True,
         "log_y": True,
     }
@@ -210,7 +214,8 @@ def findings(database: Database) -> Findings:
     method_keys = ["method", *(key for key in LEM_SWITCHES if any(case.row[key] is False for case in cases))]
     found = Findings(
         "The speed-up is the GA's evaluations to the target over LEM's, as a geometric mean over "
-        "paired runs. A run that misses the "
+        "paired runs. The GA has the same problem and target, and the same budget or else its largest; "
+        "a method with no such GA is left out. A run that misses the "
         'target counts as its budget. We read the paper\'s "frequently" as a quarter of the cases. '
         "These functions are close to bowls or to sums of one-variable terms, which suits lem's fitted "
         "model; its no-rules control shows what the rules add. "

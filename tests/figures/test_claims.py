@@ -126,3 +126,22 @@ def test_no_control_counts_as_the_improved_lem(run_study):
     assert [row[0] for row in found.claims[1].evidence.rows] == ["lem"]
     legend = found.figures[0].chart.to_dict()["layer"][-1]["encoding"]["color"]["scale"]["domain"]
     assert legend == ["lem", "lem, use sweeps = false"]
+
+
+def test_a_speed_up_is_over_the_ga_with_the_same_target_and_budget(run_study):
+    study = """
+    replicates: 2
+    sweeps:
+      problem: {kind: sphere, n: 2}
+      method:
+        - {kind: ga, target: [5, 1], budget: [40, 80]}
+        - {kind: duolem, target: [1, 2], budget: [40, 60]}
+    """
+    with nkcore.Results(run_study(study)) as results:
+        cases = michalski_claims.speed_ups(results)
+        evidence = michalski_claims.findings(results).claims[0].evidence
+    assert [[(row["target"], row["budget"]) for row in one[:2]] for one in cases] == [
+        [(1, 40), (1, 40)],
+        [(1, 60), (1, 80)],
+    ]
+    assert [row[0] for row in evidence.rows] == ["duolem, budget = 40", "duolem, budget = 60"]
