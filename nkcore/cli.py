@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import os
 import sys
 from pathlib import Path
 
@@ -15,7 +16,9 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     init = commands.add_parser("init", help="write a commented starter study into this folder")
-    init.add_argument("file", nargs="?", default="study.yaml", type=Path, help="its name (study.yaml)")
+    init.add_argument(
+        "file", nargs="?", default="study.yaml", type=Path, help="its name or folder (study.yaml)"
+    )
     init.add_argument("--from", dest="source", metavar="NAME", help="copy this bundled study instead")
     init.add_argument("--profile", choices=("slurm", "generic"), help="write this cluster profile instead")
 
@@ -113,6 +116,12 @@ def main() -> None:
     }
     try:
         commands[options.command](options)
+        print(end="", flush=True)  # so that a closed pipe shows here
+    except BrokenPipeError:
+        if options.command == "job":  # where the pipe is not our output
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits
+        sys.exit(141)
     except InputError as error:
         sys.exit(f"nkcore: {error}")
     except KeyboardInterrupt:

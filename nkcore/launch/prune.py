@@ -1,5 +1,6 @@
 """`nkcore prune`: list, and then remove, stored jobs that no study uses. Journals are never touched."""
 
+import json
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -20,10 +21,13 @@ def _unused(store: Store, path: Path | None) -> Iterator[Path]:
     if path is None or not path.is_file():
         print(f"{store.results}: left alone, as its study file {path or 'is unknown or'} has gone")
         return
+    try:
+        used = {latest.database, latest.report, *store.job(latest.database).needs} if latest else set()
+    except (FileNotFoundError, json.JSONDecodeError):
+        print(f"{store.results}: left alone, as the record of its last run has gone. Run the study again")
+        return
     plan = Plan(read_study(path, notes=store.folder("shapes")), store)
-    used = {plan.database.name, plan.report.name, *plan.database.needs}
-    if latest:
-        used |= {latest.database, latest.report, *store.job(latest.database).needs}
+    used |= {plan.database.name, plan.report.name, *plan.database.needs}
     yield from (store.folder(name) for rule in RULES for name in store.names(rule) if name not in used)
 
 

@@ -11,8 +11,9 @@ from nkcore.launch.locations import PROFILES, ROOT, find_study
 
 def write_starter(target: Path, bundled: str | None) -> None:
     source = find_study(bundled) if bundled else ROOT / "config" / "starter.yaml"
-    text, target = source.read_text("utf-8"), target if target.suffix else target.with_suffix(".yaml")
+    text = source.read_text("utf-8")
     try:
+        target = target / "study.yaml" if target.is_dir() else target.with_suffix(target.suffix or ".yaml")
         with target.open("x", encoding="utf-8") as file:
             file.write(text)
         for data in re.findall(r"path: (data/[\w.-]+)", text):

@@ -50,10 +50,18 @@ class Database:
         )
         try:
             self._attach(path)
-        except (duckdb.IOException, duckdb.BinderException):
+        except duckdb.Error as error:
             self._copy = tempfile.TemporaryDirectory(prefix="nkcore-")
-            copy_database(path, Path(self._copy.name) / DATABASE_FILE)
-            self._attach(Path(self._copy.name) / DATABASE_FILE)
+            try:
+                copy_database(path, Path(self._copy.name) / DATABASE_FILE)
+                self._attach(Path(self._copy.name) / DATABASE_FILE)
+            except OSError as failure:
+                raise InputError(f"cannot read {path}, or make a copy of it: {failure.strerror}") from None
+            except duckdb.Error:
+                cause = str(error).partition("\n")[0]
+                raise InputError(
+                    f"{path}: is damaged. Move it away, and run the study again to rebuild it. {cause}"
+                ) from None
 
     def _attach(self, path: Path) -> None:
         quoted = str(path).replace("'", "''")

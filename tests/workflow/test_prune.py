@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from filelock import FileLock
 
@@ -48,3 +50,11 @@ def test_prune_leaves_a_study_whose_file_has_gone(changed, capsys):
 def test_prune_is_refused_during_a_run(changed):
     with FileLock(changed.path / "results" / ".lock"), pytest.raises(InputError, match="a run is using"):
         prune([], remove=True)
+
+
+def test_prune_leaves_a_study_whose_last_run_is_unknown(changed, capsys):
+    before = changed.finished()
+    shutil.rmtree(changed.store.folder("database"))
+    prune([], remove=True)
+    assert "record of its last run has gone" in capsys.readouterr().out
+    assert changed.finished() == before
