@@ -23,8 +23,8 @@ RUN_OUTCOMES = (
     "mean_final",
     "evaluations",
     "found_optimum",
-    "evaluations_to_target",
     "reached_target",
+    "evaluations_to_target",
     "failures",
 )
 SUMMARY_Y = ("peak_best", *RUN_OUTCOMES, "median_evaluations_to_target")
