@@ -33,20 +33,20 @@ class Legend:
         graded = {"scheme": {"name": "viridis", "extent": [0, 0.9]}}
         scale = graded if self._graded else {"range": self._cycle(COLOURS)}
         legend = {"symbolOpacity": 1, "columns": 1 + len(self.labels) // 21}
-        return {"color": self._channel(scale) | {"legend": legend}}
+        return {"color": alt.Color(**self._channel(scale), legend=legend)}
 
     def shapes(self) -> dict[str, Any]:
         """So that colour is not all that tells points apart."""
         if not self.keys or self._graded:
             return {}
         turned = [SHAPES[(at + at // len(COLOURS)) % len(SHAPES)] for at in self._places]
-        return {"shape": self._channel({"range": turned})}
+        return {"shape": alt.Shape(**self._channel({"range": turned}))}
 
     def dashes(self) -> dict[str, Any]:
         """For when the colours start to repeat."""
         if self._graded or len(self.labels) <= len(COLOURS):
             return {}
-        return {"strokeDash": self._channel({"range": self._cycle(DASHES, len(COLOURS))})}
+        return {"strokeDash": alt.StrokeDash(**self._channel({"range": self._cycle(DASHES, len(COLOURS))}))}
 
     def _cycle(self, options: Sequence[Any], every: int = 1) -> list[Any]:
         return [options[at // every % len(options)] for at in self._places]

@@ -7,7 +7,6 @@ import vl_convert
 
 import nkcore
 from nkcore.figures.charts import Drawing
-from nkcore.figures.points import point
 from nkcore.study.figure_plans import FigureSettings
 
 STUDY = """
@@ -139,8 +138,6 @@ def test_a_level_is_drawn_as_a_rule(folder):
 
     figure = FigureSettings.parse({"x": "k"}).model_dump()
     with nkcore.Results(folder) as results:
-        assert levels(Drawing(figure, results.conditions, [point(1, 2, 1, 3)], "", "", level=1).chart()) == [
-            1
-        ]
+        assert levels(Drawing(figure, results.conditions, [{"condition": 1}], "", "", level=1).chart()) == [1]
         assert levels(results.chart(x="k", versus={"schedule": "0:6"})) == [0]
         assert levels(results.chart(x="k")) == []
