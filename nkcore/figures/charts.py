@@ -24,15 +24,24 @@ def without_hover(spec: dict[str, Any]) -> dict[str, Any]:
 
 
 class Drawing:
-    """One figure. `figure` is completed `FigureSettings`; `study` is all the rows of `summary`."""
+    """One figure. `figure` is completed `FigureSettings`; `study` is all the rows of `summary`.
+
+    `level` is the value that means no difference, if the points are differences or ratios.
+    """
 
     def __init__(
-        self, figure: Row, study: Sequence[Row], points: Sequence[Row], value_title: str, note: str
+        self,
+        figure: Row,
+        study: Sequence[Row],
+        points: Sequence[Row],
+        value_title: str,
+        note: str,
+        level: float | None = None,
     ) -> None:
         shown = {point["condition"] for point in points}
         rows = [row for row in study if row["condition"] in shown]
         self.figure, self.rows, self.value_title, self.note = figure, rows, value_title, note
-        heat = figure["kind"] == "heatmap"
+        self.level, heat = level, figure["kind"] == "heatmap"
         self.roles = {"panel": figure["panels"], "line": [figure["y"]] if heat else figure["colour"]}
         self.roles["place"] = [] if figure["kind"] == "curve" else [figure["x"]]
         self.labels = {
@@ -79,9 +88,7 @@ class Drawing:
     def _y(self, field: str) -> alt.Y:
         logarithmic = self.figure["log_y"]
         scale = (
-            alt.Scale(type="log", nice=False, padding=6)
-            if logarithmic
-            else alt.Scale(zero=bool(self.figure["versus"]))
+            alt.Scale(type="log", nice=False, padding=6) if logarithmic else alt.Scale(zero=self.level == 0)
         )
         axis = alt.Axis(format="~g", tickCount=5) if logarithmic else alt.Axis(tickCount=6)
         return alt.Y(
@@ -115,11 +122,13 @@ class Drawing:
             ),
             **self.legend.colour(),
         )
-        dots = base.properties(description=_HOVER).mark_point(opacity=0, size=60, filled=True, aria=False)
+        dots = base.mark_point(opacity=0, size=60, filled=True, aria=False)
+        dots.description = _HOVER
         if 1 in Counter(point["condition"] for point in self.points).values():  # one point makes no line
             dots = base.mark_point(opacity=1, size=16, filled=True)
         return [
-            base.mark_area(opacity=0.2, aria=False).encode(y=self._y("low"), y2="high:Q"),
+            # With `opacity`, each band would be rasterised on a layer of its own.
+            base.mark_area(fillOpacity=0.2, opacity=1, aria=False).encode(y=self._y("low"), y2="high:Q"),
             base.mark_line(strokeWidth=1.6).encode(y=self._y("value"), **self.legend.dashes()),
             dots.encode(y=self._y("value"), tooltip=self._tooltip()),
         ]
@@ -144,11 +153,9 @@ class Drawing:
             )
         base = alt.Chart().encode(**place, **self.legend.colour())
         dots = base.mark_point(filled=True, opacity=1, size=self.legend.dot_size)
-        level = (
-            alt.Chart().mark_rule(color="#666666", aria=False).encode(y=alt.datum(self.figure.get("mark", 0)))
-        )
+        rule = alt.Chart().mark_rule(color="#666666", aria=False)
         return [
-            *([level] if self.figure["versus"] else []),
+            *([] if self.level is None else [rule.encode(y=alt.datum(self.level))]),
             *([base.mark_line(strokeWidth=1.5).encode(y=self._y("value"))] if joined else []),
             base.mark_rule(strokeWidth=1.3, aria=False).encode(y=self._y("low"), y2="high:Q"),
             dots.encode(y=self._y("value"), tooltip=self._tooltip(), **self.legend.shapes()),
@@ -156,9 +163,9 @@ class Drawing:
 
     def heatmap(self) -> list[alt.Chart]:
         scale = (
-            alt.Scale(scheme="purpleorange", domainMid=0)
-            if self.figure["versus"]
-            else alt.Scale(scheme="viridis")
+            alt.Scale(scheme="viridis")
+            if self.level is None
+            else alt.Scale(scheme="purpleorange", domainMid=self.level)
         )
         y = alt.Y(
             "line:N",
@@ -180,18 +187,19 @@ class Drawing:
                 (row["problem"], row["path"], row["normalise"], row["moves"] is None and row["n"])
                 for row in self.rows
             }
-            own_y = len(units) > 1 and self.figure["kind"] != "heatmap" and not self.figure["versus"]
+            own_y = len(units) > 1 and self.figure["kind"] != "heatmap" and self.level is None
             chart = chart.resolve_scale(
                 x="independent" if self.figure["kind"] == "curve" else "shared",
                 y="independent" if own_y else "shared",
             )
             chart = chart.resolve_axis(x="independent")
         room = (self.size[0] + 60) * across // 6
-        title = alt.Title(
+        chart.title = alt.Title(
             textwrap.wrap(self.figure["title"] or self.value_title, room * 4 // 5),
             subtitle=textwrap.wrap(self.note, room),
         )
-        return styled(chart.properties(title=title, datasets={"points": self.points}))
+        chart.datasets = {"points": self.points}
+        return styled(chart)
 
     def _columns(self) -> int:
         """A row of panels for each value of the outer settings, where that fits."""

@@ -2,18 +2,20 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from statistics import geometric_mean, median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from nkcore.figures.charts import Drawing
-from nkcore.figures.labels import label_of
+from nkcore.figures.labels import LEM_SWITCHES, is_control, label_of
 from nkcore.figures.points import point
 from nkcore.figures.sections import Claim, Figure, Findings, Table
 from nkcore.intervals import Estimate
+from nkcore.problems.function_settings import FunctionSettings
 from nkcore.store.results import Database
 from nkcore.study.figure_plans import FigureSettings
 from nkcore.study.kinds import setting_columns
-from nkcore.study.selecting import distinguishing
+from nkcore.study.selecting import Row, distinguishing, problem_kinds
 
 CLAIMED = 100
 FAITHFUL = ("unilem", "duolem")
@@ -25,8 +27,8 @@ class SpeedUp(NamedTuple):
     A run that missed the target counts as its budget, so misses make this a bound.
     """
 
-    row: dict[str, Any]
-    baseline: dict[str, Any]
+    row: Row
+    baseline: Row
     ratio: float
     low: float
     high: float
@@ -42,35 +44,38 @@ class SpeedUp(NamedTuple):
         }[missed]
 
 
+def _pairs(rows: list[Row]) -> Iterator[tuple[Row, Row]]:
+    """Each method with a GA that has its problem and target: one with its budget, or else the largest."""
+    by_task = defaultdict(list)
+    for row in rows:
+        by_task[tuple(row[key] for key in (*setting_columns("problem"), "target"))].append(row)
+    for own in by_task.values():
+        gas = sorted((row for row in own if row["method"] == "ga"), key=lambda ga: -ga["budget"])
+        for row in own:
+            if gas and row["method"] != "ga":
+                yield row, next((ga for ga in gas if ga["budget"] == row["budget"]), gas[0])
+
+
 def speed_ups(database: Database) -> list[SpeedUp]:
     spent = dict(
         database.sql(
             "SELECT condition, list(coalesce(evaluations_to_target, evaluations) ORDER BY replicate) "
-            "FROM runs WHERE shifted IS NOT NULL GROUP BY condition"
+            "FROM runs WHERE problem IN (SELECT unnest(?)) GROUP BY condition",
+            problem_kinds(FunctionSettings),
         ).fetchall()
     )
-    by_problem = defaultdict(list)
-    for row in database.conditions:
-        if row["condition"] in spent:
-            by_problem[tuple(row[key] for key in setting_columns("problem"))].append(row)
     found = []
-    for rows in by_problem.values():
-        for baseline in [row for row in rows if row["method"] == "ga"][:1]:
-            for row in (row for row in rows if row["method"] != "ga"):
-                logs = Estimate.of(
-                    math.log(a / b)
-                    for a, b in zip(spent[baseline["condition"]], spent[row["condition"]], strict=True)
-                )
-                found.append(
-                    SpeedUp(row, baseline, math.exp(logs.mean), math.exp(logs.low), math.exp(logs.high))
-                )
+    for row, baseline in _pairs([row for row in database.conditions if row["condition"] in spent]):
+        runs = zip(spent[baseline["condition"]], spent[row["condition"]], strict=True)
+        logs = Estimate.of(math.log(a / b) for a, b in runs)
+        found.append(SpeedUp(row, baseline, math.exp(logs.mean), math.exp(logs.low), math.exp(logs.high)))
     return found
 
 
 def verdict(cases: list[SpeedUp]) -> tuple[str, str]:
     """The paper says "frequently"; we read that as in a quarter of the cases."""
     if not cases:
-        return "not tested", "The study has no such method beside `ga` on a test function."
+        return "not tested", "The study has no such method beside `ga`, with one target on a test function."
     shown = sum(case.low >= CLAIMED and case.row["reached_target"] == 1 for case in cases)
     # Where the GA missed, the speed-up could be anything above the figure, unless LEM missed as often.
     open_ = (
@@ -105,6 +110,7 @@ def _claim(cases: list[SpeedUp], names: list[str], who: str, shifted: bool) -> C
         f"{who} frequently needs a hundred times fewer evaluations than a GA, with "
         f"{'shifted' if shifted else 'unshifted'} optima."
     )
+    names = [*names, *distinguishing([case.row for case in cases], ["problem", "n", *names])]
     rows = [
         (
             label_of(case.row, names),
@@ -137,15 +143,14 @@ def _figure(database: Database, cases: list[SpeedUp], names: list[str], shifted:
     name, where = ("speed-up", "shifted") if shifted else ("speed-up-unshifted", "unshifted")
     rows = [case.row for case in cases]
     settings = {
+        "title": f"Speed-up over the GA, {where} optima",
         "x": "n",
         "colour": names,
-        "panels": distinguishing(rows, ["n", *names, "budget"]),
+        "panels": distinguishing(rows, ["n", *names]),
         "log_x": True,
         "log_y": True,
     }
-    figure = FigureSettings.parse(
-        settings | {"title": f"Speed-up over the GA, {where} optima", "versus": {"method": "ga"}}
-    ).model_dump() | {"mark": 1}
+    figure = FigureSettings.parse(settings).model_dump()
     points = [
         point(
             case.row["condition"],
@@ -165,7 +170,7 @@ def _figure(database: Database, cases: list[SpeedUp], names: list[str], shifted:
     )
     return Figure(
         name,
-        Drawing(figure, database.conditions, points, "GA's evaluations over LEM's", note).chart(),
+        Drawing(figure, database.conditions, points, "GA's evaluations over LEM's", note, level=1).chart(),
         caption,
     )
 
@@ -206,13 +211,11 @@ def _break_even(database: Database, cases: list[SpeedUp], names: list[str]) -> T
 
 def findings(database: Database) -> Findings:
     cases = speed_ups(database)
-    method_keys = [
-        "method",
-        *(key for key in ("use_rules", "use_model") if any(case.row[key] is False for case in cases)),
-    ]
+    method_keys = ["method", *(key for key in LEM_SWITCHES if any(case.row[key] is False for case in cases))]
     found = Findings(
         "The speed-up is the GA's evaluations to the target over LEM's, as a geometric mean over "
-        "paired runs. A run that misses the "
+        "paired runs. The GA has the same problem and target, and the same budget or else its largest; "
+        "a method with no such GA is left out. A run that misses the "
         'target counts as its budget. We read the paper\'s "frequently" as a quarter of the cases. '
         "These functions are close to bowls or to sums of one-variable terms, which suits lem's fitted "
         "model; its no-rules control shows what the rules add. "
@@ -228,7 +231,7 @@ def findings(database: Database) -> Findings:
                 shifted,
             ),
             _claim(
-                [case for case in own if case.row["use_rules"] and case.row["use_model"]],
+                [case for case in own if case.row["method"] == "lem" and not is_control(case.row)],
                 method_keys,
                 "Our improved lem",
                 shifted,

@@ -1,10 +1,13 @@
 import json
 import re
 
+import altair as alt
 import pytest
 import vl_convert
 
 import nkcore
+from nkcore.figures.charts import Drawing
+from nkcore.study.figure_plans import FigureSettings
 
 STUDY = """
 title: "<script>alert('é')</script> {{ 7 * 7 }}"
@@ -88,3 +91,53 @@ def test_applications_draw_their_designs_beside_references(run_study):
     }
     page = (folder / "report.html").read_text()
     assert all(words in page for words in ("true coefficients", "serpentine", "Rules learned"))
+
+
+@pytest.mark.parametrize("kind", ["curve", "profile", "heatmap"])
+def test_a_chart_is_valid_although_drawing_it_skips_the_slow_checks(folder, kind, monkeypatch):
+    with (
+        nkcore.Results(folder) as results,
+        monkeypatch.context() as patch,
+        alt.utils.schemapi.debug_mode(False),
+    ):
+        patch.delattr(alt.utils.schemapi, "validate_jsonschema")
+        chart = results.chart(kind)
+    assert chart.to_dict(validate=True)["datasets"]["points"]
+
+
+def test_a_figures_file_holds_the_whole_chart(folder):
+    written = json.loads((folder / "figures" / "fig 1.vl.json").read_text())
+    with nkcore.Results(folder) as results:
+        assert written == results.chart("heatmap", title=written["title"]["text"][0]).to_dict()
+
+
+def test_a_thinned_curve_keeps_its_teeth_its_peak_and_its_ends(run_study):
+    study = """
+    replicates: 2
+    sweeps:
+      problem: {kind: nk, n: 8, k: 4}
+      method: {kind: hybrid, schedule: [4:500, 4:100], population_size: 4, mutation_rate: 0.5}
+    """
+    with nkcore.Results(run_study(study)) as results:
+        points = results.chart("curve", y="mean").to_dict()["datasets"]["points"]
+        whole = dict(results.sql("SELECT step, mean FROM curves WHERE condition = 1").fetchall())
+    long, short = ({p["x"]: p["value"] for p in points if p["condition"] == one} for one in (1, 2))
+    assert list(short) == list(range(1, 501))
+    assert len(long) <= 500 and {1, 2500} <= long.keys()
+    assert long == pytest.approx({step: whole[step] for step in long})
+    for extreme in (min, max):
+        assert extreme(long.values()) == pytest.approx(extreme(whole.values()))
+    assert min(sum(step % 5 == phase for step in long) for phase in (0, 4)) > 50
+
+
+def test_a_level_is_drawn_as_a_rule(folder):
+    def levels(chart):
+        spec = chart.to_dict()
+        ys = [layer["encoding"]["y"] for layer in spec.get("spec", spec)["layer"]]
+        return [y["datum"] for y in ys if "datum" in y]
+
+    figure = FigureSettings.parse({"x": "k"}).model_dump()
+    with nkcore.Results(folder) as results:
+        assert levels(Drawing(figure, results.conditions, [{"condition": 1}], "", "", level=1).chart()) == [1]
+        assert levels(results.chart(x="k", versus={"schedule": "0:6"})) == [0]
+        assert levels(results.chart(x="k")) == []
