@@ -96,38 +96,42 @@ def _choose(chooser: Ints, if_set: Ints, otherwise: Ints) -> Ints:
     return otherwise ^ (chooser & (if_set ^ otherwise))
 
 
+@inline
+def _grown(n: int, sets: np.ndarray, word: int) -> Ints:
+    """Eight words of the basin, with those who step into it."""
+    basin, last = sets[_BASIN], sets.shape[1] - 1
+    own = load(basin, word)
+    for locus in range(8, n, 4):
+        far = 1 << (locus - 5)
+        near = load(basin, word ^ far), load(basin, (word ^ 2 * far) & last)
+        further = load(basin, (word ^ 4 * far) & last), load(basin, (word ^ 8 * far) & last)
+        own |= _joining(sets, word, locus, near + further)
+    own |= _joining(sets, word, 0, (swap_1(own), swap_2(own), swap_4(own), _across(own, 8, 0x00FF00FF)))
+    near = _across(own, 16, 0x0000FFFF), _across(own, 1, 0x55555555)
+    further = _across(own, 2, 0x33333333), _across(own, 4, 0x0F0F0F0F)
+    return own | _joining(sets, word, 4, near + further)
+
+
 @lean_kernel
 def climb_share(n: int, optimum: int, sets: np.ndarray) -> float:
     """Grow the set of optima by all who step into it, outwards from one of them, until it stops growing."""
-    basin, last, growing = sets[_BASIN], sets.shape[1] - 1, True
+    basin, due, growing = sets[_BASIN], sets[_BASIN + 1], True
+    for place in range(len(basin) // WIDTH):
+        due[place] = 1
     while growing:
-        grown = ints(0)
-        for away in range(0, last, WIDTH):
-            word = away ^ (optimum >> 8 << 3)
-            own = earlier = load(basin, word)
-            for locus in range(8, n, 4):
-                far = 1 << (locus - 5)
-                beyond = (
-                    load(basin, word ^ far),
-                    load(basin, (word ^ 2 * far) & last),
-                    load(basin, (word ^ 4 * far) & last),
-                    load(basin, (word ^ 8 * far) & last),
-                )
-                own |= _joining(sets, word, locus, beyond)
-            own |= _joining(
-                sets, word, 0, (swap_1(own), swap_2(own), swap_4(own), _across(own, 8, 0x00FF00FF))
-            )
-            beyond = (
-                _across(own, 16, 0x0000FFFF),
-                _across(own, 1, 0x55555555),
-                _across(own, 2, 0x33333333),
-                _across(own, 4, 0x0F0F0F0F),
-            )
-            own |= _joining(sets, word, 4, beyond)
-            store(basin, word, own)
-            grown |= own ^ earlier
-        growing = bits(grown != 0) != 0
+        growing = False
+        for away in range(len(basin) // WIDTH):
+            place = np.uint64(away ^ optimum >> 8)
+            if due[place]:
+                word = np.int64(place) * WIDTH
+                own = _grown(n, sets, word)
+                due[place] = 0
+                if bits(own != load(basin, word)):
+                    store(basin, word, own)
+                    growing, due[place] = True, 1
+                    for locus in range(n - 8):
+                        due[place ^ np.uint64(1 << locus)] = 1
     members = ints(0)
-    for word in range(0, last, WIDTH):
+    for word in range(0, len(basin), WIDTH):
         members += count_ones(load(basin, word))
     return total(members) / (32 * len(basin))
