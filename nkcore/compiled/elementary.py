@@ -3,23 +3,24 @@
 import math
 
 from nkcore.compiled.jit import inline
-from nkcore.compiled.lanes import Floats, float_bits, from_float_bits, maximum, where
+from nkcore.compiled.lanes import Floats, float_bits, floats, from_float_bits, maximum, where
 
 _LN2 = math.log(2)
 _ROUNDER = 1.5 * 2.0**52  # adding it rounds to a whole number, which lands in the low bits
 _ROUNDER_BITS = 0x4338000000000000
 _ROOT_HALF_BITS = 0x3FE6A09E667F3BCD
-# Series as pairs of coefficients, highest first.
-_TAYLOR = tuple((1 / math.factorial(degree), 1 / math.factorial(degree + 1)) for degree in range(12, -1, -2))
-_ARTANH = tuple((2 / degree, 2 / (degree + 2)) for degree in range(17, 0, -4))
+# Series as fours of coefficients, highest four first.
+_TAYLOR = tuple(tuple(1 / math.factorial(degree + at) for at in range(4)) for degree in (8, 4, 0))
+_ARTANH = tuple(tuple(2 / (degree + 2 * at) for at in range(4)) for degree in (9, 1))
 
 
 @inline
-def _polynomial(x: Floats, pairs: tuple[tuple[float, float], ...]) -> Floats:
-    """Horner's rule in x squared, whose chain of dependent steps is half as long."""
-    value, square = x * pairs[0][1] + pairs[0][0], x * x
-    for even, odd in pairs[1:]:
-        value = value * square + (x * odd + even)
+def _polynomial(x: Floats, fours: tuple[tuple[float, ...], ...]) -> Floats:
+    """Horner's rule in x**4, whose chain of dependent steps is short."""
+    square, (a, b, c, d) = x * x, fours[0]
+    value = (x * b + a) + (x * d + c) * square
+    for a, b, c, d in fours[1:]:
+        value = value * (square * square) + ((x * b + a) + (x * d + c) * square)
     return value
 
 
@@ -50,4 +51,9 @@ def power(x: Floats, exponent: float) -> Floats:
         return x * x
     if exponent == 1:
         return x
+    if exponent <= 32 and exponent == int(exponent):
+        product, digits = floats(1.0), int(exponent)
+        while digits:
+            product, x, digits = product * x if digits & 1 else product, x * x, digits >> 1
+        return product
     return where(x > 0.0, exp(_log(x) * exponent), 0.0)

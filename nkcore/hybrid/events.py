@@ -14,7 +14,20 @@ from nkcore.compiled.streams import Stream, resume, seed_state, suspend
 from nkcore.hybrid.learning import learn
 from nkcore.hybrid.measures import diversity, measure_updates, remember
 from nkcore.hybrid.reproduction import reproduce
-from nkcore.hybrid.state import BEST, DIVERSITY, INNATE, MEAN, Condition, Conditions, Log, Population, Scratch
+from nkcore.hybrid.state import (
+    BEST,
+    DIVERSITY,
+    EXPLOITING,
+    EXPLORING,
+    INNATE,
+    LEARNED_DISTANCE,
+    MEAN,
+    Condition,
+    Conditions,
+    Log,
+    Population,
+    Scratch,
+)
 from nkcore.landscapes.surface import (
     ABSENT,
     Surface,
@@ -114,14 +127,15 @@ def advance(
         if not start:
             _keep_records(surface, walkers, top, best, log, run)
         variety = diversity(surface, population.genotypes, size) if condition.measures else 0.0
-        age, restless = start % (condition.lifetime + 1), True
+        age, restless, distance = start % (condition.lifetime + 1), True, 0.0
 
         for event in range(start, min(stop, condition.events)):
             row, left = log.trace[condition.trace_start + event], condition.budget - outcome.spent
             born = age == condition.lifetime and left > 0
             allowance = min(left, size - condition.elite if born else size * condition.examined)
             outcome.spent += allowance
-            if condition.measures:
+            idle = not (born or restless)
+            if condition.measures and not idle:
                 remember(population, scratch, size)
             if born:
                 reproduce(surface, condition, population, scratch, (allowance, conditions.hit_odds), stream)
@@ -137,5 +151,9 @@ def advance(
                 if born:
                     innate, variety = mean, diversity(surface, population.genotypes, size)
                 row[INNATE], row[DIVERSITY] = innate, variety
-                measure_updates(surface, condition, population, scratch, born, row)
+                if idle:  # as after the last event, in which nobody moved
+                    row[EXPLORING], row[EXPLOITING], row[LEARNED_DISTANCE] = 0.0, 0.0, distance
+                else:
+                    measure_updates(surface, condition, population, scratch, born, row)
+                    distance = row[LEARNED_DISTANCE]
         suspend(stream, population.stream)

@@ -55,6 +55,11 @@ def _sites_that_differ(genome: Genome, difference: Ints) -> Ints:
 
 
 @inline
+def _of_origins(values: np.ndarray, origins: Ints, first: int, born: bool) -> Ints:
+    return gather(values, origins) if born else load(values, first)
+
+
+@inline
 def measure_updates(
     surface: Surface,
     condition: Condition,
@@ -75,10 +80,10 @@ def measure_updates(
         changes = ints(0)
         for word in range(genome.words):
             phenotype = load(population.phenotypes, (word, first))
-            changes |= phenotype ^ gather(scratch.earlier[word], origins)
+            changes |= phenotype ^ _of_origins(scratch.earlier[word], origins, first, born)
             learned = _sites_that_differ(genome, phenotype ^ load(population.genotypes, (word, first)))
             distance += where(keys > ABSENT, learned, 0)
-        earlier = gather(scratch.work[EARLIER_KEYS], origins)
+        earlier = _of_origins(scratch.work[EARLIER_KEYS], origins, first, born)
         exploiting += ones(updated & (keys > earlier))
         exploring += ones(updated & (keys <= earlier) & (changes != 0))
         alive += ones(keys > ABSENT)

@@ -80,7 +80,7 @@ def real(x, exponent):
     return out
 
 
-@pytest.mark.parametrize("exponent", [1e-6, 0.5, 1.0, 2.0, 8.0, 13.7, 1000.0])
+@pytest.mark.parametrize("exponent", [1e-6, 0.5, 1.0, 2.0, 7.0, 8.0, 13.7, 32.0, 1000.0])
 def test_powers_and_exponentials(exponent):
     x = np.r_[np.geomspace(2.0**-31, 1, 4000), np.linspace(0, 1, 4000)]
     powers, exponentials = real(x, exponent)
