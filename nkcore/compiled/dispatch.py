@@ -7,7 +7,7 @@ import numpy as np
 from numba.extending import overload
 
 from nkcore.compiled.jit import INLINE_OPTIONS
-from nkcore.compiled.lanes import INTS, WIDTH, Ints, gather, lane_numbers, load
+from nkcore.compiled.lanes import INTS, Ints, gather
 
 
 def polymorphic(default: Any) -> Any:
@@ -32,14 +32,3 @@ def pick(array: np.ndarray, index: Ints | int) -> Any:
 @overload(pick, jit_options=INLINE_OPTIONS, strict=False)
 def _pick(_: Any, index: Any) -> Any:
     return (lambda array, index: gather(array, index)) if index == INTS else lambda array, index: array[index]
-
-
-def pick_lanes(array: np.ndarray, index: Ints | int) -> Ints:
-    """From an array of sets of lanes, each lane's own number in the set that `index` names."""
-
-
-@overload(pick_lanes, jit_options=INLINE_OPTIONS, strict=False)
-def _pick_lanes(_: Any, index: Any) -> Any:
-    if index == INTS:
-        return lambda array, index: gather(array, index * WIDTH + lane_numbers())
-    return lambda array, index: load(array, index * WIDTH)

@@ -27,14 +27,17 @@ def _cache_folder(package: str) -> Path | None:
     return cache_folder("kernels", f"{package}-{digest(source, processor, numba.__version__)}")
 
 
-def _cached(function: Callable[..., Any], **options: Any) -> Any:
-    dispatcher: Any = numba.njit(**_OPTIONS, **options)(function)
+def _cached(function: Callable[..., Any], lean: bool) -> Any:
+    dispatcher: Any = numba.njit(**_OPTIONS, _nrt=not lean)(function)
     folder = _cache_folder(function.__module__.split(".")[1])
     if folder is None or _CONFIG.DISABLE_JIT:
         return dispatcher
     users_choice, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(folder)
     dispatcher.enable_caching()
     _CONFIG.CACHE_DIR = users_choice
+    if lean:
+        # A lean kernel needs nothing of numba's library, whose import is a quarter of a job's start.
+        dispatcher._cache.load_overload = dispatcher._cache._load_overload
     load_or_compile = dispatcher.compile
     lock = FileLock(folder / f"{function.__module__}.{function.__name__}.lock")
 
@@ -49,12 +52,12 @@ def _cached(function: Callable[..., Any], **options: Any) -> Any:
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls, and keep the machine code between runs."""
-    return _cached(function)
+    return _cached(function, lean=False)
 
 
 def lean_kernel(function: Callable[..., Any]) -> Any:
     """A `kernel` that allocates nothing, and so does without reference counts."""
-    return _cached(function, _nrt=False)
+    return _cached(function, lean=True)
 
 
 def inline(function: Callable[..., Any]) -> Any:

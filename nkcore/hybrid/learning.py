@@ -23,7 +23,17 @@ from nkcore.compiled.streams import Stream, below, chance
 from nkcore.hybrid.state import Condition, Population, Scratch
 from nkcore.landscapes.nk.neighbours import best_neighbour, best_of_some, unpack
 from nkcore.landscapes.nk.table import Table
-from nkcore.landscapes.surface import ABSENT, Surface, Walkers, before, fitness, genome_of, probe, step
+from nkcore.landscapes.surface import (
+    ABSENT,
+    Surface,
+    Walkers,
+    before,
+    fitness,
+    genome_of,
+    probe,
+    probe_alike,
+    step,
+)
 
 _UNBEATABLE = 2**31 - 1
 _ONE, _ALL, _SOME = range(3)
@@ -35,7 +45,7 @@ Try = tuple[Ints, Ints]  # moves, and the keys that they lead to
 def _try_all(surface: Surface, walkers: Walkers, first: int) -> Try:
     moves, best = ints(0), ints(ABSENT)
     for move in range(genome_of(surface).moves):
-        keys = probe(surface, walkers, first, move)
+        keys = probe_alike(surface, walkers, first, move)
         moves, best = where(keys > best, move, moves), maximum(best, keys)
     return moves, best
 

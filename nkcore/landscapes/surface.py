@@ -81,9 +81,15 @@ def score(surface: Surface, walkers: Walkers, first: int) -> Ints:
 
 
 @polymorphic
-def probe(surface: Surface, walkers: Walkers, first: int, moves: Ints | int) -> Ints:
-    """The keys that scored walkers would have after these moves, or all after the same one."""
+def probe(surface: Surface, walkers: Walkers, first: int, moves: Ints) -> Ints:
+    """The keys that scored walkers would have after these moves."""
     raise NotImplementedError
+
+
+@polymorphic
+def probe_alike(surface: Surface, walkers: Walkers, first: int, move: int) -> Ints:
+    """The same, where all make one move. Without a version of this, `probe` is given a plain number."""
+    return probe(surface, walkers, first, move)
 
 
 @polymorphic

@@ -7,7 +7,7 @@ from scipy import stats
 
 from nkcore.compiled import elementary, streams
 from nkcore.compiled import lanes as v
-from nkcore.compiled.dispatch import pick, pick_lanes
+from nkcore.compiled.dispatch import pick
 
 EDGES = np.array([0, 1, -1, 2**31 - 1, -(2**31), 2**31 - 1, 7, -(2**31)], np.int32)
 
@@ -25,8 +25,8 @@ def whole(x, y, table, out):
             v.swap_2(a),
             v.swap_4(a),
             pick(table, a & 63),
-            pick_lanes(table, a & 7),
-            pick_lanes(table, 2),
+            v.ints(v.total(v.long_products(a & 2**30 - 1, b)) >> 20),
+            v.ints(v.bit_count(np.int64(x[3]) & 2**40 - 1)),
         ),
     )
     for row in range(len(results)):
@@ -56,8 +56,8 @@ def test_whole_numbers():
                 a[lanes ^ 2],
                 a[lanes ^ 4],
                 table[a & 63],
-                table[(a & 7) * 8 + lanes],
-                table[16:24],
+                (a & 2**30 - 1) @ (b % 2**32) >> 20,
+                np.bitwise_count(a[3] & 2**40 - 1),
             ),
             a[::-1],
         )

@@ -147,7 +147,8 @@ class WideNK(NKLandscape):
 
     def _build(self, extremes: tuple[int, int] | None) -> None:
         n, loci = self.settings.n, self.terms.loci
-        dependents, changes = np.zeros((2, np.bincount(loci[loci >= 0]).max(), n), np.int32)
+        most = np.bincount(loci[loci >= 0]).max()
+        dependents, changes = aligned(2, n, most + -most % WIDTH)
         fan_out = np.zeros(n, np.int32)
         wide.index_dependents(self.terms, dependents, changes, fan_out)
         self._optimum: np.ndarray | None = None

@@ -1,15 +1,27 @@
 """An NK landscape too large for a table. Walkers remember each term's code, so a
 one-locus change touches only the terms that depend on that locus: K + 1 on average."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from nkcore.compiled.dispatch import pick, pick_lanes
-from nkcore.compiled.jit import lean_kernel
-from nkcore.compiled.lanes import WIDTH, Ints, Mask, bits, ints, lane, largest, load, store
-from nkcore.landscapes.nk.terms import Terms, contribution
-from nkcore.landscapes.surface import Scale, Walkers, allele, genome_of, probe, score, step
+from nkcore.compiled.jit import inline, lean_kernel
+from nkcore.compiled.lanes import (
+    WIDTH,
+    Ints,
+    Mask,
+    bits,
+    gather,
+    ints,
+    lane,
+    lane_numbers,
+    load,
+    store,
+    total,
+    where,
+)
+from nkcore.landscapes.nk.terms import Levels, Terms, contribution
+from nkcore.landscapes.surface import Scale, Walkers, allele, genome_of, probe, probe_alike, score, step
 
 
 class Wide(NamedTuple):
@@ -17,8 +29,8 @@ class Wide(NamedTuple):
 
     n: int
     terms: Terms
-    dependents: np.ndarray  # [place, locus]: the terms that depend on a locus
-    changes: np.ndarray  # [place, locus]: what a flip XORs into their codes; 0 pads a short column
+    dependents: np.ndarray  # [locus, place]: where in the memo the terms that depend on a locus are
+    changes: np.ndarray  # [locus, place]: what a flip XORs into their codes; 0 pads a short row
     fan_out: np.ndarray  # [locus]: how many there are
     masks: np.ndarray  # scratch: a set of lanes for each locus
     scale: Scale
@@ -31,8 +43,8 @@ def index_dependents(terms: Terms, dependents: np.ndarray, changes: np.ndarray, 
         for place in range(terms.loci.shape[1]):
             locus = terms.loci[term, place]
             if locus >= 0:
-                dependents[fan_out[locus], locus] = term
-                changes[fan_out[locus], locus] = terms.codes[term, place]
+                dependents[locus, fan_out[locus]] = term * WIDTH
+                changes[locus, fan_out[locus]] = terms.codes[term, place]
                 fan_out[locus] += 1
 
 
@@ -51,13 +63,35 @@ def _score(surface: Wide, walkers: Walkers, first: int) -> Ints:
     return keys
 
 
+@inline
+def _gain(codes: Ints, changes: Ints | int, levels: Levels) -> Ints:
+    return contribution(codes ^ changes, levels) - contribution(codes, levels)
+
+
 @probe.register(Wide)
-def _probe(surface: Wide, walkers: Walkers, first: int, moves: Any) -> Ints:
+def _probe(surface: Wide, walkers: Walkers, first: int, moves: Ints) -> Ints:
+    """One walker at a time, with its terms in the lanes."""
     keys, levels = load(walkers.keys, first), surface.terms.levels
-    memo = walkers.memo[first * surface.n :]
-    for place in range(largest(ints(0) + pick(surface.fan_out, moves))):
-        code = pick_lanes(memo, pick(surface.dependents[place], moves))
-        keys += contribution(code ^ pick(surface.changes[place], moves), levels) - contribution(code, levels)
+    store(surface.masks, 0, moves)
+    for offset in range(WIDTH):
+        locus, gains, memo = (
+            np.uint32(surface.masks[offset]),
+            ints(0),
+            walkers.memo[np.uint64(first * surface.n + offset) :],
+        )
+        for place in range(0, surface.fan_out[locus], WIDTH):
+            codes = gather(memo, surface.dependents, (locus, place))
+            gains += _gain(codes, load(surface.changes, (locus, place)), levels)
+        keys += where(lane_numbers() == offset, total(gains), 0)
+    return keys
+
+
+@probe_alike.register(Wide)
+def _probe_alike(surface: Wide, walkers: Walkers, first: int, move: int) -> Ints:
+    keys, locus = load(walkers.keys, first), np.uint64(move)
+    for place in range(surface.fan_out[locus]):
+        codes = load(walkers.memo, first * surface.n + surface.dependents[locus, place])
+        keys += _gain(codes, surface.changes[locus, place], surface.terms.levels)
     return keys
 
 
@@ -68,5 +102,5 @@ def _step(surface: Wide, walkers: Walkers, first: int, moves: Ints, moving: Mask
             locus = lane(moves, offset)
             walkers.genes[locus >> 5, first + offset] ^= 1 << (locus & 31)
             for place in range(surface.fan_out[locus]):
-                at = first * surface.n + surface.dependents[place, locus] * WIDTH + offset
-                walkers.memo[np.uint64(at)] ^= surface.changes[place, locus]
+                at = first * surface.n + surface.dependents[locus, place] + offset
+                walkers.memo[np.uint64(at)] ^= surface.changes[locus, place]
