@@ -8,7 +8,6 @@ The yardstick is a straightforward numba program for Todd et al.'s experiment, w
 
 import argparse
 import compileall
-import compileall
 import itertools
 import re
 import tempfile
@@ -310,7 +309,6 @@ if __name__ == "__main__":
     parser.add_argument("--yardstick", type=Path)
     parser.add_argument("--only", default="", help="a pattern that picks among the features")
     options = parser.parse_args()
-    compileall.compile_dir(ROOT / "nkcore", quiet=1)  # as installing does
     compileall.compile_dir(ROOT / "nkcore", quiet=1)  # as installing does
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch), options.yardstick)

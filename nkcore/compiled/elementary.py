@@ -44,7 +44,7 @@ def _log(x: Floats) -> Floats:
 
 @inline
 def power(x: Floats, exponent: float) -> Floats:
-    """x**exponent for x in [0, 1] and a positive exponent."""
+    """x**exponent for x in [0, 1] and a positive exponent. The logarithm is good to 14 decimals."""
     if exponent == 8:
         x *= x
         x *= x

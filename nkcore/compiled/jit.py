@@ -28,7 +28,8 @@ def _cache_folder(package: str) -> Path | None:
 
 
 def _cached(function: Callable[..., Any], lean: bool) -> Any:
-    dispatcher: Any = numba.njit(**_OPTIONS, _nrt=not lean)(function)
+    options: Any = _OPTIONS | {"_nrt": not lean}
+    dispatcher: Any = numba.njit(**options)(function)
     folder = _cache_folder(function.__module__.split(".")[1])
     if folder is None or _CONFIG.DISABLE_JIT:
         return dispatcher

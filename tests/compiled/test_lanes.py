@@ -84,7 +84,7 @@ def real(x, exponent):
 def test_powers_and_exponentials(exponent):
     x = np.r_[np.geomspace(2.0**-31, 1, 4000), np.linspace(0, 1, 4000)]
     powers, exponentials = real(x, exponent)
-    np.testing.assert_allclose(powers, x**exponent, rtol=1e-12, atol=1e-303)
+    np.testing.assert_allclose(powers, x**exponent, rtol=max(1e-12, 2e-14 * exponent), atol=1e-303)
     np.testing.assert_allclose(exponentials, np.exp(-x * exponent), rtol=1e-12, atol=1e-303)
     assert (powers[4000], powers[-1], exponentials[4000]) == (0, 1, 1)
 

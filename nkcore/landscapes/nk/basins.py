@@ -121,16 +121,16 @@ def climb_share(n: int, optimum: int, sets: np.ndarray) -> float:
     while growing:
         growing = False
         for away in range(len(basin) // WIDTH):
-            place = np.uint64(away ^ optimum >> 8)
+            place = away ^ optimum >> 8
             if due[place]:
-                word = np.int64(place) * WIDTH
+                word = place * WIDTH
                 own = _grown(n, sets, word)
                 due[place] = 0
                 if bits(own != load(basin, word)):
                     store(basin, word, own)
                     growing, due[place] = True, 1
                     for locus in range(n - 8):
-                        due[place ^ np.uint64(1 << locus)] = 1
+                        due[np.uint64(place ^ 1 << locus)] = 1
     members = ints(0)
     for word in range(0, len(basin), WIDTH):
         members += count_ones(load(basin, word))
