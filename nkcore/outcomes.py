@@ -6,6 +6,7 @@ import numpy as np
 
 MEASURES = ("exploring", "exploiting", "diversity", "innate", "learned_distance")
 SERIES = ("best", "mean", *MEASURES)
+STRETCH = 128  # steps in a stored list of a trace. With longer ones, a batch of rows would outgrow memory.
 
 
 @dataclass(frozen=True)

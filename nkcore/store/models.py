@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import ARRAY, BigInteger, Boolean, Column, Double, Integer, String, Table
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-from nkcore.outcomes import SERIES
+from nkcore.outcomes import SERIES, STRETCH
 from nkcore.study.kinds import all_setting_columns
 
 _TYPES = {int: BigInteger, float: Double, bool: Boolean, str: String}
@@ -115,12 +115,16 @@ class Trace(_Computed, _Replicated, Base):
     """A list for each series loads three times as fast as a row for each event."""
 
     __tablename__ = "trace_points"
-    __table_args__, __mapper_args__ = _large("The series of runs with `traces`.", "computation", "replicate")
+    __table_args__, __mapper_args__ = _large(
+        "The series of runs with `traces`, in stretches.", "computation", "replicate", "stretch"
+    )
+
+    stretch: Mapped[int] = _said(f"The number, from 0, of a stretch of {STRETCH} steps.", Integer)
 
 
 for _name in SERIES:
     setattr(CurvePoint, f"{_name}_se", _said(f"The standard error of `{_name}`.", Double))
-    setattr(Trace, _name, _said(f"The run's `{_name}` at each step.", ARRAY(Double)))
+    setattr(Trace, _name, _said(f"The run's `{_name}` at each step of the stretch.", ARRAY(Double)))
 
 
 class Summary(Base):

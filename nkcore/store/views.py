@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import Connection, Select, func, select
+from sqlalchemy import Connection, Select, func, literal_column, select
 from sqlalchemy.dialects.postgresql import aggregate_order_by
 
 from nkcore.intervals import T95_EXACT, T95_SERIES, deviation_sql
-from nkcore.outcomes import SERIES
+from nkcore.outcomes import SERIES, STRETCH
 from nkcore.store import models
 from nkcore.study.kinds import all_setting_columns, setting_columns
 
@@ -28,14 +28,13 @@ def _with_settings(source: Any) -> Select[Any]:
 def _trace_points() -> Any:
     runs, curve = models.Trace.__table__.c, models.CurvePoint.__table__.c
     places = (func.list(aggregate_order_by(curve[name], curve.step)).label(name) for name in _PLACES)
-    steps = select(curve.computation, *places).group_by(curve.computation).subquery()
+    stretch = literal_column(f"(step - 1) // {STRETCH}").label("stretch")
+    steps = select(curve.computation, stretch, *places).group_by(curve.computation, stretch).subquery()
     lists = [*(steps.c[name] for name in _PLACES), *(runs[name] for name in SERIES)]
-    points = (func.unnest(column).label(column.name) for column in lists)
-    return (
-        select(runs.computation, runs.replicate, *points)
-        .join(steps, steps.c.computation == runs.computation)
-        .subquery()
-    )
+    points = select(runs.computation, runs.replicate, *(func.unnest(own).label(own.name) for own in lists))
+    return points.join(
+        steps, (steps.c.computation == runs.computation) & (steps.c.stretch == runs.stretch)
+    ).subquery()
 
 
 def _landscapes() -> Select[Any]:

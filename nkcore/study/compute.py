@@ -18,7 +18,7 @@ from nkcore.study.jobs import FORMAT, Job, Piece, Store
 from nkcore.study.kinds import METHODS, PROBLEMS, parse
 from nkcore.study.tables import outcome_tables, row_table
 
-_ROW_GROUPS = {"traces": 2048}  # whose rows are long
+_ROW_GROUPS = {"traces": 8192}  # whose rows are long
 _REPEATED = ["piece", "evaluations", "best_solution"]
 
 

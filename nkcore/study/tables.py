@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from nkcore.outcomes import SERIES, Outcome
+from nkcore.outcomes import SERIES, STRETCH, Outcome
 
 _REAL, _WHOLE, _SMALL, _FLAG, _TEXT = pa.float64(), pa.int64(), pa.int32(), pa.bool_(), pa.string()
 _SERIES = pa.list_(pa.field("element", _REAL, nullable=False))
@@ -20,7 +20,7 @@ SCHEMAS = {
     | {"found_optimum": _FLAG, "reached_target": _FLAG, "best_solution": _TEXT},
     "curves": {"piece": _SMALL, "step": _SMALL, "evaluations": _WHOLE}
     | {name + suffix: _REAL for name in SERIES for suffix in ("", "_spread")},
-    "traces": _OF_RUN | dict.fromkeys(SERIES, _SERIES),
+    "traces": _OF_RUN | {"stretch": _SMALL} | dict.fromkeys(SERIES, _SERIES),
     "rules": _OF_RUN | {"position": _SMALL, "rule": _TEXT, "support": _WHOLE},
     "landscapes": _OF_RUN
     | dict.fromkeys(("landscape_seed", "lowest_key", "highest_key", "variants", "local_optima"), _WHOLE)
@@ -31,12 +31,11 @@ SCHEMAS = {
 }
 
 
-def _column(values: np.ndarray | None, kind: pa.DataType, length: int) -> pa.Array:
+def _column(values: np.ndarray | pa.Array | None, kind: pa.DataType, length: int) -> pa.Array:
     if values is None:
         return pa.nulls(length, kind)
-    if values.ndim == 2:
-        starts = np.arange(0, values.size + 1, values.shape[1], dtype=np.int32)
-        return pa.ListArray.from_arrays(starts, values.ravel(), kind)
+    if isinstance(values, pa.Array):
+        return values
     missing = np.isnan(values) if values.dtype.kind == "f" else None
     return pa.array(values, mask=missing if missing is not None and missing.any() else None).cast(kind)
 
@@ -51,6 +50,16 @@ def row_table(name: str, piece: int, rows: Iterable[Mapping[str, Any]]) -> pa.Ta
     return pa.Table.from_pylist([{**row, "piece": piece} for row in rows], pa.schema(SCHEMAS[name]))
 
 
+def _stretches(replicates: np.ndarray, outcome: Outcome) -> dict[str, Any]:
+    steps = len(outcome.evaluations)
+    runs, stretches = np.indices((len(replicates), -(-steps // STRETCH))).reshape(2, -1)
+    bounds = np.r_[runs * steps + stretches * STRETCH, len(replicates) * steps]
+    return {"replicate": replicates[runs], "stretch": stretches} | {
+        name: pa.ListArray.from_arrays(bounds, values.ravel(), _SERIES)
+        for name, values in outcome.traces.items()
+    }
+
+
 def outcome_tables(piece: int, outcome: Outcome) -> dict[str, pa.Table]:
     replicates = np.arange(outcome.replicates.start, outcome.replicates.stop, dtype=np.int32)
     steps = {
@@ -63,7 +72,7 @@ def outcome_tables(piece: int, outcome: Outcome) -> dict[str, pa.Table]:
         "curves": _table("curves", piece, steps | outcome.means | spreads),
     }
     if outcome.traces:
-        tables["traces"] = _table("traces", piece, {"replicate": replicates} | outcome.traces)
+        tables["traces"] = _table("traces", piece, _stretches(replicates, outcome))
     if outcome.rules:
         tables["rules"] = row_table("rules", piece, outcome.rules)
     return tables

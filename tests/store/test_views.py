@@ -122,19 +122,23 @@ def test_comparing_with_no_condition_is_an_error(results, pair, which):
 
 
 def test_traces_of_unequal_length_with_and_without_measures(run_study):
-    methods = [{"schedule": "2:4", "traces": True}, {"schedule": "0:7", "traces": True, "measures": True}, {}]
+    methods = [
+        {"schedule": "2:4", "traces": True},
+        {"schedule": "0:257", "traces": True, "measures": True},
+        {},
+    ]
     sweep = {
         "problem": {"kind": "nk", "n": 6, "k": 1},
         "method": [{"kind": "hybrid"} | one for one in methods],
     }
     with nkcore.Results(run_study(json.dumps({"replicates": 3, "sweeps": sweep}))) as results:
         counts = "SELECT condition, count(*), count(innate), max(step) FROM traces GROUP BY ALL ORDER BY ALL"
-        assert results.sql(counts).fetchall() == [(1, 36, 0, 12), (2, 21, 21, 7)]
+        assert results.sql(counts).fetchall() == [(1, 36, 0, 12), (2, 771, 771, 257)]
         means = "SELECT condition, step, evaluations, avg(best) AS best FROM traces GROUP BY ALL"
         gaps = (
             f"SELECT abs(t.best - c.best) FROM ({means}) t JOIN curves c USING (condition, step, evaluations)"
         )
-        np.testing.assert_allclose(results.sql(gaps).fetchall(), np.zeros((19, 1)), atol=1e-12)
+        np.testing.assert_allclose(results.sql(gaps).fetchall(), np.zeros((269, 1)), atol=1e-12)
 
 
 def test_t95(results):
