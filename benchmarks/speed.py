@@ -34,6 +34,8 @@ MEASURED = {"small.csv": [2, 4, 3, 5, 2, 4, 3], "large.csv": [4] * 10}
 # Each case changes N=15, K=5 and a population of 50. All run the paper's grid of 28 conditions.
 CASES: list[tuple[dict[str, Any], dict[str, Any]]] = [
     *(({"n": n}, {}) for n in (9, 15, 20, 100, 1024)),
+    *(({"n": n, "k": k}, {}) for n, k in ((15, 14), (18, 3), (20, 12))),
+    *(({"n": n}, {"population_size": 17, "genes_examined": [1]}) for n in (9, 20)),
     *(({}, {"population_size": size}) for size in (17, 300, 10_000)),
     ({}, {"events": 10_000}),
     ({}, {"genes_examined": [3, 7]}),

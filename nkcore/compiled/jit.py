@@ -64,3 +64,16 @@ def lean_kernel(function: Callable[..., Any]) -> Any:
 def inline(function: Callable[..., Any]) -> Any:
     """A part of a kernel that allocates nothing and is compiled into its callers."""
     return numba.njit(**INLINE_OPTIONS)(function)
+
+
+class SameTypes:
+    """Calls a kernel whose arguments keep the types of the first call. numba would work them out
+    anew each time, which for named tuples takes as long as a short run."""
+
+    def __init__(self, kernel: Any) -> None:
+        self._kernel = kernel
+        self._compiled: Any = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        self._compiled = self._compiled or self._kernel.compile(tuple(map(numba.typeof, arguments)))
+        return self._compiled(*arguments)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nkcore.compiled.jit import lean_kernel
+from nkcore.compiled.jit import SameTypes, lean_kernel
 from nkcore.hybrid.events import advance
 from nkcore.hybrid.settings import HybridSettings
 from nkcore.hybrid.state import BEST, MEAN, OUTCOME, Conditions, Log, Population, Scratch
@@ -119,18 +119,12 @@ class _Batch:
         adult = (self.starts + [_adult_event(method) for method in methods]) * log.trace.shape[1]
         finals = np.array([last + BEST, adult + BEST, last + MEAN])
         outcomes, outcome = self.outcomes.view(np.int64), log.outcomes.view(np.int64)  # quick to copy
+        go = SameTypes(advance)
         for at, seed in enumerate(bank.visit(landscape)):
             for start in range(0, longest, epoch):
                 if start:
                     landscape.change(start // epoch)
-                advance(
-                    landscape.surface,
-                    self.conditions,
-                    populations,
-                    scratch,
-                    log,
-                    (seed, start, start + epoch),
-                )
+                go(landscape.surface, self.conditions, populations, scratch, log, (seed, start, start + epoch))
             _add(flat, self.moments, at == 0)
             self.finals[at], outcomes[at], self.solutions[at] = flat[finals], outcome, log.solutions
             for run, traces in self.traces.items():

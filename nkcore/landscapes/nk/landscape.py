@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from nkcore.compiled.jit import SameTypes
 from nkcore.compiled.lanes import WIDTH, aligned
 from nkcore.compiled.streams import STATE
 from nkcore.landscapes.landscape import Landscape
@@ -48,10 +49,11 @@ class NKLandscape(Landscape):
             loci, np.zeros_like(loci), np.zeros(n, np.int32), levels_for(n, settings.p, settings.q)
         )
         self._scratch = np.zeros(STATE, np.int32), np.zeros(n, np.int32)
+        self._draw_terms = SameTypes(draw_terms)
 
     def draw(self, seed: int, extremes: tuple[int, int] | None = None) -> None:
         self.seed = seed
-        draw_terms(self.terms, seed, self.settings.neighbourhood == "random", *self._scratch)
+        self._draw_terms(self.terms, seed, self.settings.neighbourhood == "random", *self._scratch)
         self._build(extremes)
 
     def change(self, epoch: int) -> None:
@@ -93,6 +95,7 @@ class TabulatedNK(NKLandscape):
         self._keys = aligned(max(table.SMALLEST, 1 << settings.n))
         self._steepest, self._ladder = aligned(len(self._keys)), _NOTHING
         self._work, self._steep = Workspace.around(aligned(len(self._keys))), False
+        self._tabulate = SameTypes(tabulate)
 
     def expect(self, steepest: float, partial: float) -> None:
         n, size = self.settings.n, len(self._keys)
@@ -106,7 +109,7 @@ class TabulatedNK(NKLandscape):
 
     def _build(self, extremes: tuple[int, int] | None) -> None:
         n, network = self.settings.n, neighbours.sorting_network(self.settings.n)
-        scale = self._scale(tabulate(self.terms, self._keys, self._work))
+        scale = self._scale(self._tabulate(self.terms, self._keys, self._work))
         steepest = self._steepest if self._steep else _NOTHING
         if self._steep:
             neighbours.build_steepest(n, self._keys, steepest)
