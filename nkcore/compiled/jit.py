@@ -74,6 +74,9 @@ class SameTypes:
         self._kernel = kernel
         self._compiled: Any = None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SameTypes, (self._kernel,)  # machine code cannot go to a worker process
+
     def __call__(self, *arguments: Any) -> Any:
         self._compiled = self._compiled or self._kernel.compile(tuple(map(numba.typeof, arguments)))
         return self._compiled(*arguments)

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import example, given, settings
@@ -106,6 +108,14 @@ def test_one_flip_redraws_a_contribution_whatever_the_locus(k):
     after = np.array([landscape.contributions(genotype) for genotype in spell(flipped)])
     for change in ((after - before) % 1).T:
         assert stats.chisquare(np.bincount((change * 32).astype(int), minlength=32)).pvalue > 1e-5
+
+
+def test_a_landscape_can_go_to_another_process():
+    own = nkcore.landscape(n=9, k=3)
+    copy = pickle.loads(pickle.dumps(own))
+    for each in (own, copy):
+        each.draw(7)
+    assert copy.statistics() == own.statistics()
 
 
 def test_nkp_and_nkq():
