@@ -124,7 +124,14 @@ class _Batch:
             for start in range(0, longest, epoch):
                 if start:
                     landscape.change(start // epoch)
-                go(landscape.surface, self.conditions, populations, scratch, log, (seed, start, start + epoch))
+                go(
+                    landscape.surface,
+                    self.conditions,
+                    populations,
+                    scratch,
+                    log,
+                    (seed, start, start + epoch),
+                )
             _add(flat, self.moments, at == 0)
             self.finals[at], outcomes[at], self.solutions[at] = flat[finals], outcome, log.solutions
             for run, traces in self.traces.items():

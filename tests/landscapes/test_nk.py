@@ -181,6 +181,24 @@ def test_statistics_against_brute_force(problem):
     assert landscape.fitness(facts.optimum) == facts.optimum_fitness == 1 and not facts.sampled
 
 
+@pytest.mark.parametrize("problem", [{"k": 3}, {"k": 12}, {"k": 2, "neighbourhood": "random"}], ids=str)
+def test_statistics_of_a_large_table(problem):
+    landscape, numbers = nkcore.landscape(n=17, exponent=1, **problem), np.arange(2**17)
+    values = landscape.evaluate(numbers[:, None] >> np.arange(17) & 1)
+    near = numbers[:, None] ^ 1 << np.arange(17)
+    ends = np.where(values[near].max(axis=1) > values, near[numbers, values[near].argmax(axis=1)], numbers)
+    peaks, distances = (ends == numbers).sum(), np.bitwise_count(numbers ^ values.argmax())
+    for _ in range(6):
+        ends = ends[ends]
+    correlations = (
+        np.corrcoef(values.repeat(17), values[near].ravel())[0, 1],
+        np.corrcoef(values, distances)[0, 1],
+    )
+    assert landscape.statistics()[3:7] == pytest.approx(
+        (peaks, (values[ends] == 1).mean(), *correlations), abs=1e-10
+    )
+
+
 @pytest.mark.parametrize(("n", "amount", "count"), [(10, 0.01, 1), (10, 0.3, 3), (10, 1, 10), (50, 0.25, 12)])
 def test_a_change_redraws_so_many_loci(n, amount, count):
     landscape, touched = nkcore.landscape(n=n, k=2, change_every=1, change_amount=amount), np.zeros(n, bool)

@@ -104,7 +104,7 @@ class TabulatedNK(NKLandscape):
 
     def statistics(self) -> Statistics:
         self.surface = self.surface._replace(steepest=self._steepest)  # runs may as well use it
-        found = table_statistics(self.surface, self.extremes[0], self._work.sums)
+        found = table_statistics(self.terms, self.surface, self.extremes[0], self._work.sums)
         return found._replace(optimum_fitness=self.optimum_fitness)
 
     def _build(self, extremes: tuple[int, int] | None) -> None:

@@ -28,8 +28,12 @@ from nkcore.compiled.lanes import (
 )
 from nkcore.landscapes.nk.basins import climb_share, survey_steps
 from nkcore.landscapes.nk.neighbours import keys_across
-from nkcore.landscapes.nk.table import Table
+from nkcore.landscapes.nk.table import KEY_UNIT, Table
+from nkcore.landscapes.nk.tabulation import loci_of, next_within, sets_within
+from nkcore.landscapes.nk.terms import Terms
 from nkcore.landscapes.statistics import Statistics, ratio
+
+_CACHED_LOCI = 16  # up to here, a pass over all neighbours costs no more than finding a way round it
 
 
 @inline
@@ -55,11 +59,10 @@ def _with_near(own: Ints, others: Ints) -> Ints:
 
 
 @inline
-def _products(own: Four, far: Four) -> tuple[Ints, Ints]:
-    """Of a block's heights with themselves, and with their neighbours'."""
+def _with_neighbours(own: Four, far: Four) -> Ints:
+    """The products of a block's heights with their neighbours'."""
     a, b, c, d = own
-    squares = long_products(a, a) + long_products(b, b) + long_products(c, c) + long_products(d, d)
-    return squares, (
+    return (
         _with_near(a, far[0] + (b + c))
         + _with_near(b, far[1] + (a + d))
         + _with_near(c, far[2] + (a + d))
@@ -68,8 +71,34 @@ def _products(own: Four, far: Four) -> tuple[Ints, Ints]:
 
 
 @lean_kernel
+def _squared_changes(terms: Terms, keys: np.ndarray, reach: np.ndarray) -> float:
+    """The mean squared change in height, summed over the loci, or -1 if `_moments` would be quicker.
+
+    `reach`, which starts as zeros, gets the loci that decide what a flip changes. No others need to vary.
+    """
+    n, work, squares = len(terms.salts), 0, floats(0.0)
+    for term in range(n):
+        loci = loci_of(terms, term)
+        for locus in range(n):
+            reach[locus] |= loci * (loci >> locus & 1) & -WIDTH & ~(1 << locus)
+    for locus in range(n):
+        work += sets_within(reach[locus])
+    if work > 2 * len(keys) // WIDTH:
+        return -1.0
+    for locus in range(n):
+        at, sets = 0, sets_within(reach[locus])
+        for _ in range(sets):
+            change = to_floats(keys_across(keys, at, locus) - load(keys, at))
+            squares, at = squares + change * change * (1 / sets), next_within(reach[locus], at)
+    return total(squares) / (WIDTH * KEY_UNIT**2)
+
+
+@lean_kernel
 def _moments(n: int, keys: np.ndarray, low: int, optimum: int) -> tuple[float, float, float, float]:
-    """Means of f, ff, fg and fd, for the height f, its neighbours' sum g and the distance d to `optimum`."""
+    """Means of f, ff, fg and fd, for the height f, its neighbours' sum g and the distance d to `optimum`.
+
+    An `n` of 0 leaves out fg.
+    """
     f = fd = floats(0.0)
     ff = fg = 0.0
     step_3, step_4 = 1 - (optimum >> 2 & 2), 1 - (optimum >> 3 & 2)  # what a 1 at that locus adds to d
@@ -79,11 +108,14 @@ def _moments(n: int, keys: np.ndarray, low: int, optimum: int) -> tuple[float, f
             # A flip that leaves a block joins an even one to an odd one, so the even ones can count for both.
             even = pair + 32 * (bit_count(pair) & 1)
             for first in (even, even ^ 32):
-                own = _heights(keys, first, low)
-                more = _products(own, _far_sums(keys, first, n * (first == even), low))
-                squares, products = squares + more[0], products + more[1]
-                block = to_floats(own[0] + own[1] + own[2] + own[3])
-                within = to_floats((own[1] + own[3]) * step_3 + (own[2] + own[3]) * step_4)
+                a, b, c, d = own = _heights(keys, first, low)
+                squares += (
+                    long_products(a, a) + long_products(b, b) + long_products(c, c) + long_products(d, d)
+                )
+                if n:
+                    products += _with_neighbours(own, _far_sums(keys, first, n * (first == even), low))
+                block = to_floats(a + b + c + d)
+                within = to_floats((b + d) * step_3 + (c + d) * step_4)
                 f, fd = f + block, fd + (block * bit_count((first ^ optimum) >> 3) + within)
         ff, fg = ff + total(squares), fg + total(products)
     fd += f * to_floats(count_ones((lane_numbers() ^ optimum) & 7))
@@ -105,14 +137,15 @@ def _distance_moments(n: int, keys: np.ndarray, low: int, top: int, nearest: np.
     return total(d) / len(keys), total(dd) / len(keys), total(fd) / len(keys)
 
 
-def table_statistics(table: Table, low: int, spare: np.ndarray) -> Statistics:
+def table_statistics(terms: Terms, table: Table, low: int, spare: np.ndarray) -> Statistics:
     """All but the optimum's fitness. This fills `table.steepest`, and uses `spare`, of the same size."""
     n, keys, top, sets = table.n, table.keys, table.scale.top, spare.reshape(32, -1)
     peaks, tops, optimum = survey_steps(table, sets)
     share = climb_share(n, optimum, sets)
-    f, ff, fg, fd = _moments(n, keys, low, optimum)
+    changes = _squared_changes(terms, keys, np.zeros(n, np.int32)) if n > _CACHED_LOCI else -1
+    f, ff, fg, fd = _moments(n if changes < 0 else 0, keys, low, optimum)
     # A tiny table has copies of itself, which `_moments` takes for neighbours, and for further away.
-    fg -= max(0, 5 - n) * ff
+    fg = fg - max(0, 5 - n) * ff if changes < 0 else n * ff - changes / 2
     d, distance_variance = math.log2(len(keys)) / 2, n / 4
     if tops > 1:
         d, dd, fd = _distance_moments(n, keys, low, top, spare)

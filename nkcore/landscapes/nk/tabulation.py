@@ -45,13 +45,13 @@ class Workspace(NamedTuple):
 
 
 @inline
-def _next_within(mask: int, at: int) -> int:
+def next_within(mask: int, at: int) -> int:
     """Count through the numbers that have no bit outside `mask`. After the last comes 0."""
     return (at - mask) & mask
 
 
 @inline
-def _loci_of(terms: Terms, term: int) -> int:
+def loci_of(terms: Terms, term: int) -> int:
     mask = 0
     for locus in terms.loci[term]:
         if locus >= 0:
@@ -60,7 +60,7 @@ def _loci_of(terms: Terms, term: int) -> int:
 
 
 @inline
-def _sets_within(loci: int) -> int:
+def sets_within(loci: int) -> int:
     """How many sets of lanes hold the genotypes of these loci."""
     return 1 << bit_count(loci & -WIDTH)
 
@@ -93,15 +93,15 @@ def _list_codes(terms: Terms, term: int, work: Workspace) -> None:
 def _hash(work: Workspace, loci: int, n: int, levels: Levels) -> None:
     """Add the term whose codes are listed to the sums of the genotypes of `loci`."""
     inner, outer, row = loci & (_ROW - WIDTH), loci & -_ROW, 0
-    for _ in range(_sets_within(outer)):
+    for _ in range(sets_within(outer)):
         code, at = np.int32(0), 0
         for locus in range(_ROW_LOCI, n):
             code ^= work.code_of_locus[locus] * ((row >> locus) & 1)
-        for _ in range(_sets_within(inner)):
+        for _ in range(sets_within(inner)):
             level = contribution(load(work.row_codes, at) ^ code, levels)
             store(work.sums, row + at, load(work.sums, row + at) + level)
-            at = _next_within(inner, at)
-        row = _next_within(outer, row)
+            at = next_within(inner, at)
+        row = next_within(outer, row)
 
 
 @inline
@@ -110,7 +110,7 @@ def _next_group(order: np.ndarray, start: int) -> tuple[int, int]:
     loci = order[start] >> 5
     for stop in range(start + 1, len(order)):
         own, count = order[stop] >> 5, stop - start
-        extra = (count + 1) * _sets_within(loci | own) - count * _sets_within(loci) - _sets_within(own)
+        extra = (count + 1) * sets_within(loci | own) - count * sets_within(loci) - sets_within(own)
         if _HASH_COST * extra * WIDTH > _size_for(loci):
             return stop, loci
         loci |= own
@@ -133,7 +133,7 @@ def tabulate(terms: Terms, keys: np.ndarray, work: Workspace) -> tuple[int, int]
     """Fill the table, and return its lowest and highest key."""
     n, order = len(terms.salts), work.order[: len(terms.salts)]
     for term in range(n):
-        entry, place = _loci_of(terms, term) << 5 | term, term
+        entry, place = loci_of(terms, term) << 5 | term, term
         while place and order[place - 1] > entry:
             order[place], place = order[place - 1], place - 1
         order[place] = entry
@@ -141,9 +141,9 @@ def tabulate(terms: Terms, keys: np.ndarray, work: Workspace) -> tuple[int, int]
     filled, start, low, high = WIDTH, 0, ints(0), ints(0)
     while start < n:
         (stop, loci), at = _next_group(order, start), 0
-        for _ in range(_sets_within(loci)):
+        for _ in range(sets_within(loci)):
             store(work.sums, at, 0)
-            at = _next_within(loci & -WIDTH, at)
+            at = next_within(loci & -WIDTH, at)
         for entry in order[start:stop]:
             _list_codes(terms, entry & 31, work)
             if terms.levels == _SMOOTH:  # as constants, which the compiler folds
