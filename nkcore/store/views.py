@@ -28,7 +28,7 @@ def _with_settings(source: Any) -> Select[Any]:
 def _trace_points() -> Any:
     runs, curve = models.Trace.__table__.c, models.CurvePoint.__table__.c
     places = (func.list(aggregate_order_by(curve[name], curve.step)).label(name) for name in _PLACES)
-    stretch = literal_column(f"(step - 1) // {STRETCH}").label("stretch")
+    stretch: Any = literal_column(f"(step - 1) // {STRETCH}").label("stretch")
     steps = select(curve.computation, stretch, *places).group_by(curve.computation, stretch).subquery()
     lists = [*(steps.c[name] for name in _PLACES), *(runs[name] for name in SERIES)]
     points = select(runs.computation, runs.replicate, *(func.unnest(own).label(own.name) for own in lists))
