@@ -155,21 +155,41 @@ class Bench:
             f"case{number}",
             {"replicates": replicates, "sweeps": {"problem": problem, "method": method}},
         )
+        theirs = (theirs + self._theirs(problem, method, events)[1]) / 2  # a machine's pace drifts
+        results = self.folder / "results" / f"case{number}"
+        column, view = ("best", "traces") if "traces" in method else ("best_ever", "runs")
+        query = f"SELECT schedule, avg({column}) FROM {view} GROUP BY ALL"
+        with nkcore.Results(results) as opened:
+            asking = 1e3 * seconds_each(
+                lambda count: [opened.sql(query).fetchall() for _ in range(count)], 0.2
+            )
         name = ", ".join(
             f"{key}: {value}"
             for key, value in (of_problem | of_method).items()
             if key not in ("kind", "inheritance")
         )
-        return name, against, theirs * replicates, theirs / ours, whole.cpu, theirs * replicates / whole.cpu
+        total = theirs * replicates
+        return (
+            name,
+            against,
+            total,
+            theirs / ours,
+            whole.cpu,
+            total / whole.cpu,
+            job_seconds(results, "figures"),
+            asking,
+        )
 
     def features(self, only: str = "") -> None:
         headings = [
             "Case",
             "Against",
             "Its CPU seconds",
-            "Kernels: times faster",
+            "Python: times faster",
             "Workflow: CPU seconds",
             "Times faster",
+            "Of which figures and report",
+            "SQL, CPU ms",
         ]
         table(
             "Features",
