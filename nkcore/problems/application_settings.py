@@ -153,7 +153,7 @@ class EvaporatorSettings(Settings):
         if missing := [name for name in ("CoolProp", "fluids", "ht") if find_spec(name) is None]:
             raise SettingError(
                 "kind",
-                f'evaporator needs {", ".join(missing)}. In the checkout, run: pip install -e ".[evaporator]"',
+                f'evaporator needs {", ".join(missing)}. In the checkout: pip install -e ".[evaporator]"',
             )
         return self
 

@@ -154,5 +154,5 @@ def test_impossible_operating_points_are_refused(values, message):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(application_settings, "find_spec", lambda name: None if name == "ht" else name)
-    with pytest.raises(InputError, match=r'needs ht\..*pip install "\.\[evaporator\]"'):
+    with pytest.raises(InputError, match=r'needs ht\..*pip install -e "\.\[evaporator\]"'):
         EvaporatorSettings.parse({})
