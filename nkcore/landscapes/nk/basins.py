@@ -48,7 +48,7 @@ def _step_of(own: Ints, best: Ints) -> Ints:
 def survey_steps(table: Table, sets: np.ndarray) -> tuple[int, int, int]:
     """Count strict local optima and global ones, and find the first of those.
 
-    Fill `table.steepest`, and the first rows of `sets`: one for each digit of `_step_of`, then the optima.
+    Fill any `table.steepest`, and rows of `sets`: one for each digit of `_step_of`, then the optima.
     """
     n, keys, top = table.n, table.keys, table.scale.top
     peaks, tops, optimum = ints(0), ints(0), -1
@@ -57,7 +57,8 @@ def survey_steps(table: Table, sets: np.ndarray) -> tuple[int, int, int]:
             store(sets, (row, word), 0)
     for first in range(0, len(keys), 32):
         (a, b, c, d), best = load_four(keys, first), best_of_four(keys, first, n)
-        store_four(table.steepest, first, best)
+        if len(table.steepest):
+            store_four(table.steepest, first, best)
         peaks += ones(best[0] < a) + ones(best[1] < b) + ones(best[2] < c) + ones(best[3] < d)
         steps = _as_bytes(
             (_step_of(a, best[0]), _step_of(b, best[1]), _step_of(c, best[2]), _step_of(d, best[3]))

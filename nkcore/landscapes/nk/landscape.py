@@ -93,17 +93,18 @@ class TabulatedNK(NKLandscape):
     def __init__(self, settings: NKSettings) -> None:
         super().__init__(settings)
         self._keys = aligned(max(table.SMALLEST, 1 << settings.n))
-        self._steepest, self._ladder = aligned(len(self._keys)), _NOTHING
+        self._steepest = self._ladder = _NOTHING
         self._work, self._steep = Workspace.around(aligned(len(self._keys))), False
         self._tabulate = SameTypes(tabulate)
 
     def expect(self, steepest: float, partial: float) -> None:
         n, size = self.settings.n, len(self._keys)
-        self._steep = steepest + partial / 8 > size / 10
+        self._steep = steepest + partial / 8 > size / 10  # whether that table pays for its own pass
+        self._steepest = aligned(size) if steepest or self._steep else _NOTHING
         self._ladder = aligned(size * n) if partial > size / 2 and n <= 20 else _NOTHING
 
     def statistics(self) -> Statistics:
-        self.surface = self.surface._replace(steepest=self._steepest)  # runs may as well use it
+        self.surface = self.surface._replace(steepest=self._steepest)  # which comes of the survey
         found = table_statistics(self.terms, self.surface, self.extremes[0], self._work.sums)
         return found._replace(optimum_fitness=self.optimum_fitness)
 

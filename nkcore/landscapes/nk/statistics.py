@@ -138,7 +138,7 @@ def _distance_moments(n: int, keys: np.ndarray, low: int, top: int, nearest: np.
 
 
 def table_statistics(terms: Terms, table: Table, low: int, spare: np.ndarray) -> Statistics:
-    """All but the optimum's fitness. This fills `table.steepest`, and uses `spare`, of the same size."""
+    """All but the optimum's fitness. This fills any `table.steepest`. `spare` is as large as the keys."""
     n, keys, top, sets = table.n, table.keys, table.scale.top, spare.reshape(32, -1)
     peaks, tops, optimum = survey_steps(table, sets)
     share = climb_share(n, optimum, sets)

@@ -29,19 +29,22 @@ from nkcore.landscapes.nk.terms import Levels, Terms, contribution, levels_for
 
 _ROW_LOCI = 9
 _ROW = 1 << _ROW_LOCI  # genotypes whose codes are listed
-_HASH_COST = 2  # in additions to the table
+_HASHING, _ADDING = 4, 3  # cycles, for a set of lanes
 _SMOOTH = levels_for(1, 0, None)
 
 
 class Workspace(NamedTuple):
     sums: np.ndarray  # of a group, by genotype
     order: np.ndarray  # each term's loci, shifted left by 5, and its number
+    costs: np.ndarray
+    stops: np.ndarray
     code_of_locus: np.ndarray
+    carries: np.ndarray  # [j]: how the code changes from row to row, when the lowest j loci of a group flip
     row_codes: np.ndarray
 
     @classmethod
     def around(cls, sums: np.ndarray) -> "Workspace":
-        return cls(sums, aligned(32), aligned(32), aligned(_ROW))
+        return cls(sums, *aligned(5, 32), aligned(_ROW))
 
 
 @inline
@@ -67,10 +70,9 @@ def sets_within(loci: int) -> int:
 
 @inline
 def _size_for(loci: int) -> int:
-    size = SMALLEST
-    while size <= loci:
-        size *= 2
-    return size
+    for shift in (1, 2, 4, 8, 16):
+        loci |= loci >> shift
+    return max(SMALLEST, loci + 1)
 
 
 @inline
@@ -92,29 +94,33 @@ def _list_codes(terms: Terms, term: int, work: Workspace) -> None:
 @inline
 def _hash(work: Workspace, loci: int, n: int, levels: Levels) -> None:
     """Add the term whose codes are listed to the sums of the genotypes of `loci`."""
-    inner, outer, row = loci & (_ROW - WIDTH), loci & -_ROW, 0
-    for _ in range(sets_within(outer)):
-        code, at = np.int32(0), 0
-        for locus in range(_ROW_LOCI, n):
-            code ^= work.code_of_locus[locus] * ((row >> locus) & 1)
+    inner, outer, row, code = loci & (_ROW - WIDTH), loci & -_ROW, 0, np.int32(0)
+    flipped = work.carries[0] = 0
+    for locus in range(_ROW_LOCI, n):
+        if outer >> locus & 1:
+            flipped += 1
+            work.carries[flipped] = work.carries[flipped - 1] ^ work.code_of_locus[locus]
+    for number in range(sets_within(outer)):
+        at = 0
         for _ in range(sets_within(inner)):
             level = contribution(load(work.row_codes, at) ^ code, levels)
             store(work.sums, row + at, load(work.sums, row + at) + level)
             at = next_within(inner, at)
-        row = next_within(outer, row)
+        row, code = next_within(outer, row), code ^ work.carries[bit_count(number ^ (number + 1))]
 
 
 @inline
-def _next_group(order: np.ndarray, start: int) -> tuple[int, int]:
-    """Its end and its loci. A term joins unless that costs more than a pass over the table."""
-    loci = order[start] >> 5
-    for stop in range(start + 1, len(order)):
-        own, count = order[stop] >> 5, stop - start
-        extra = (count + 1) * sets_within(loci | own) - count * sets_within(loci) - sets_within(own)
-        if _HASH_COST * extra * WIDTH > _size_for(loci):
-            return stop, loci
-        loci |= own
-    return len(order), loci
+def _group_terms(order: np.ndarray, costs: np.ndarray, stops: np.ndarray) -> None:
+    """Cut the terms into the cheapest groups. One that starts at a place ends at `stops[place]`."""
+    costs[len(order)] = 0
+    for start in range(len(order) - 1, -1, -1):
+        costs[start], loci = 2**31 - 1, 0
+        for stop in range(start + 1, len(order) + 1):
+            loci |= order[stop - 1] >> 5
+            hashing = (_HASHING * (stop - start) + 1) * sets_within(loci)
+            cost = hashing + _ADDING * _size_for(loci) // WIDTH + costs[stop]
+            if cost < costs[start]:
+                costs[start], stops[start] = cost, stop
 
 
 @inline
@@ -137,10 +143,13 @@ def tabulate(terms: Terms, keys: np.ndarray, work: Workspace) -> tuple[int, int]
         while place and order[place - 1] > entry:
             order[place], place = order[place - 1], place - 1
         order[place] = entry
+    _group_terms(order, work.costs, work.stops)
     store(keys, 0, 0)
     filled, start, low, high = WIDTH, 0, ints(0), ints(0)
     while start < n:
-        (stop, loci), at = _next_group(order, start), 0
+        stop, loci, at = work.stops[start], 0, 0
+        for entry in order[start:stop]:
+            loci |= entry >> 5
         for _ in range(sets_within(loci)):
             store(work.sums, at, 0)
             at = next_within(loci & -WIDTH, at)
