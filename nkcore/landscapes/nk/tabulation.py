@@ -35,16 +35,16 @@ _SMOOTH = levels_for(1, 0, None)
 
 class Workspace(NamedTuple):
     sums: np.ndarray  # of a group, by genotype
+    row_codes: np.ndarray  # of a term, for the genotypes of the lowest loci
     order: np.ndarray  # each term's loci, shifted left by 5, and its number
-    costs: np.ndarray
+    costs: np.ndarray  # of the terms from each place on
     stops: np.ndarray
     code_of_locus: np.ndarray
     carries: np.ndarray  # [j]: how the code changes from row to row, when the lowest j loci of a group flip
-    row_codes: np.ndarray
 
     @classmethod
     def around(cls, sums: np.ndarray) -> "Workspace":
-        return cls(sums, *aligned(5, 32), aligned(_ROW))
+        return cls(sums, aligned(_ROW), *aligned(5, 32))
 
 
 @inline
