@@ -127,3 +127,10 @@ def test_the_log_of_a_crashed_notebook_is_carried_over(computed):
     computed.edit(replicates=13).compute()
     assert computed.sql("FROM early") == [(1,)]
     assert len(computed.runs()) == 52
+
+
+def test_files_that_load_in_batches_keep_their_pieces(folder, monkeypatch):
+    expected = folder.afresh()
+    monkeypatch.setattr("nkcore.store.load._FILES_AT_ONCE", 3)
+    assert len(folder.compute(seconds=2e-4).database.needs) > 6
+    assert folder.runs() == expected
