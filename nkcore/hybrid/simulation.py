@@ -30,13 +30,6 @@ def _add(trace: np.ndarray, moments: np.ndarray, first: bool) -> None:
         squares[at] += deviation * deviation
 
 
-@lean_kernel
-def _copy_series(trace: np.ndarray, start: int, traces: np.ndarray, replicate: int) -> None:
-    for series in range(len(traces)):
-        for event in range(traces.shape[2]):
-            traces[series, replicate, event] = trace[start + event, series]
-
-
 def evaluations_by_event(method: HybridSettings) -> np.ndarray:
     """Evaluations so far, the first population's included, at the end of each event."""
     learning, births = method.event_costs
@@ -135,7 +128,7 @@ class _Batch:
             _add(flat, self.moments, at == 0)
             self.finals[at], outcomes[at], self.solutions[at] = flat[finals], outcome, log.solutions
             for run, traces in self.traces.items():
-                _copy_series(log.trace, self.starts[run], traces, at)
+                traces[:, at] = log.trace[self.starts[run] :][: traces.shape[2]].T
         return [self._outcome(run, bank) for run in range(len(methods))]
 
     def _outcome(self, run: int, bank: Bank) -> Outcome:

@@ -81,7 +81,7 @@ def score(surface: Surface, walkers: Walkers, first: int) -> Ints:
 
 
 @polymorphic
-def probe(surface: Surface, walkers: Walkers, first: int, moves: Ints) -> Ints:
+def probe(surface: Surface, walkers: Walkers, first: int, moves: Ints | int) -> Ints:
     """The keys that scored walkers would have after these moves."""
     raise NotImplementedError
 

@@ -86,9 +86,8 @@ def _sort(network: np.ndarray, rungs: np.ndarray, start: int) -> None:
 
 
 @inline
-def _best_in_lanes(keys: np.ndarray, first: int, n: int) -> Ints:
+def _best_in_lanes(own: Ints, n: int) -> Ints:
     """Over the three loci that tell lanes apart."""
-    own = load(keys, first)
     best = pack(swap_1(own), 0)
     if n > 1:
         best = maximum(best, pack(swap_2(own), 1))
@@ -98,9 +97,9 @@ def _best_in_lanes(keys: np.ndarray, first: int, n: int) -> Ints:
 @inline
 def best_of_four(keys: np.ndarray, first: int, n: int) -> Four:
     """The best neighbours of 32 consecutive genotypes."""
-    a, b = _best_in_lanes(keys, first, n), _best_in_lanes(keys, first + 8, n)
-    c, d = _best_in_lanes(keys, first + 16, n), _best_in_lanes(keys, first + 24, n)
     own = load_four(keys, first)
+    a, b = _best_in_lanes(own[0], n), _best_in_lanes(own[1], n)
+    c, d = _best_in_lanes(own[2], n), _best_in_lanes(own[3], n)
     if n > 3:
         a, b = maximum(a, pack(own[1], 3)), maximum(b, pack(own[0], 3))
         c, d = maximum(c, pack(own[3], 3)), maximum(d, pack(own[2], 3))

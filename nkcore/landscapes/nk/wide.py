@@ -74,11 +74,8 @@ def _probe(surface: Wide, walkers: Walkers, first: int, moves: Ints) -> Ints:
     keys, levels = load(walkers.keys, first), surface.terms.levels
     store(surface.masks, 0, moves)
     for offset in range(WIDTH):
-        locus, gains, memo = (
-            np.uint32(surface.masks[offset]),
-            ints(0),
-            walkers.memo[np.uint64(first * surface.n + offset) :],
-        )
+        locus, gains = np.uint32(surface.masks[offset]), ints(0)
+        memo = walkers.memo[np.uint64(first * surface.n + offset) :]
         for place in range(0, surface.fan_out[locus], WIDTH):
             codes = gather(memo, surface.dependents, (locus, place))
             gains += _gain(codes, load(surface.changes, (locus, place)), levels)
