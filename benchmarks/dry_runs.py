@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from timing import command
 
-from nkcore.study.jobs import RULES, Store
-from nkcore.study.plan import Plan
+from nkcore.jobs.folders import RULES, Store
+from nkcore.planning.plan import Plan
 from nkcore.study.schema import read_study
 
 

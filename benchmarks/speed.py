@@ -21,10 +21,10 @@ import plain
 from timing import command, job_seconds, load_yardstick, seconds_each, table, workflow
 
 import nkcore
+from nkcore.conditions.condition import Condition, Subject
 from nkcore.landscapes.bank import Bank
 from nkcore.launch.locations import ROOT, find_study
-from nkcore.study.conditions import Condition, Subject
-from nkcore.study.engine import run_methods
+from nkcore.running.engine import run_methods
 from nkcore.study.schema import read_study
 
 Row = tuple[object, ...]

@@ -10,11 +10,11 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
+from nkcore.conditions.kinds import METHODS, PROBLEMS, Kinds, all_setting_columns
 from nkcore.launch.invocation import WorkflowSettings
+from nkcore.layout.figure_plans import FigureSettings
 from nkcore.settings import Settings
 from nkcore.store.views import VIEWS, comment_of
-from nkcore.study.figure_plans import FigureSettings
-from nkcore.study.kinds import METHODS, PROBLEMS, Kinds, all_setting_columns
 from nkcore.study.schema import StudySettings
 
 ROOT = Path(__file__).parent.parent

@@ -8,23 +8,23 @@ from typing import Any
 
 import numpy as np
 
+from nkcore.conditions.condition import Condition, Subject
+from nkcore.conditions.kinds import METHODS, PROBLEMS, parse, settings_class
+from nkcore.conditions.scales import check_comparable
+from nkcore.conditions.scopes import Seen, scope_of
 from nkcore.errors import InputError
 from nkcore.landscapes.bank import Bank
 from nkcore.landscapes.landscape import Landscape
 from nkcore.landscapes.settings import LandscapeSettings
 from nkcore.lem.search import whole_number
 from nkcore.outcomes import RUN_OUTCOMES, SERIES
+from nkcore.running.engine import run_methods
 from nkcore.settings import SettingError, normal, unknown
 from nkcore.statistics.estimates import Scope, check_known, sample
 from nkcore.statistics.intervals import Estimate
 from nkcore.statistics.paired import contrast
 from nkcore.statistics.peaks import ADULT_LEVEL, peak_interval, step_bounds
-from nkcore.study.conditions import Condition, Subject
-from nkcore.study.engine import run_methods
-from nkcore.study.kinds import METHODS, PROBLEMS, parse, settings_class
-from nkcore.study.scales import check_comparable
 from nkcore.study.schema import StudySettings
-from nkcore.study.scopes import Seen, scope_of
 
 MAX_TRACED = 10**8  # replicates times events; `simulate` holds traces in memory
 

@@ -63,9 +63,10 @@ class Outcome:
 
     replicates: range
     runs: dict[str, np.ndarray]  # [replicate]
-    evaluations: np.ndarray  # [step]
+    evaluations: np.ndarray  # [step], over replicates
     means: dict[str, np.ndarray]  # [step], over replicates
     spreads: dict[str, np.ndarray]  # [step]: sums of squared deviations from those means
-    traces: dict[str, np.ndarray] = field(default_factory=dict)  # [replicate, step]
+    traces: dict[str, np.ndarray] = field(default_factory=dict)  # [replicate, step], always from step 1
     rules: list[dict[str, object]] = field(default_factory=list)
     seconds_per_evaluation: float | None = None  # of CPU, in the median run
+    first_step: int = 1  # or 0, where the curves begin with the first population

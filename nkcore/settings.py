@@ -8,7 +8,7 @@ import contextlib
 import difflib
 import re
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import (
     BaseModel,
@@ -65,12 +65,25 @@ def normal(key: object) -> str:
     return {"color": "colour", "neighborhood": "neighbourhood", "normalize": "normalise"}.get(text, text)
 
 
+def mapping(key: str, value: Any, example: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise SettingError(key, f"must be keys with values, such as {example}; got {value!r:.60}")
+    return {normal(name): item for name, item in value.items()}
+
+
 def unknown(what: str, name: object, allowed: Iterable[str]) -> str:
     """The message for a misspelt name."""
     names = list(allowed)
     close = difflib.get_close_matches(str(name).lower(), names, n=1)
     hint = f" Did you mean {close[0]}?" if close else ""
     return f"unknown {what}.{hint} Allowed: {', '.join(names)}"
+
+
+class OwnColumn(NamedTuple):
+    """A column that a user's part brings to a study: one of its settings, or what it records."""
+
+    role: Literal["problem", "method", "record"]
+    description: str
 
 
 class Settings(BaseModel):

@@ -8,11 +8,11 @@ import pytest
 def run_study(tmp_path_factory):
     """Do a study's jobs in this process, and return its results folder."""
     from nkcore.figures.render import render
+    from nkcore.jobs.folders import Store
+    from nkcore.planning.packing import JobSize
+    from nkcore.planning.plan import Plan
+    from nkcore.running.compute import compute
     from nkcore.store.database import build_database
-    from nkcore.study.compute import compute
-    from nkcore.study.jobs import Store
-    from nkcore.study.packing import JobSize
-    from nkcore.study.plan import Plan
     from nkcore.study.schema import read_study
 
     def run(study, replicates=None, figures=False, job_seconds=None):

@@ -6,12 +6,12 @@ from pkgutil import resolve_name
 from statistics import fmean
 from typing import Any
 
+from nkcore.conditions.kinds import PROBLEMS, as_row, parse
+from nkcore.conditions.selecting import distinguishing
 from nkcore.figures.labels import is_control, label_of
 from nkcore.figures.sections import Figure, Findings, Table
 from nkcore.figures.style import styled
 from nkcore.store.estimates import Estimates
-from nkcore.study.kinds import PROBLEMS, as_row, parse
-from nkcore.study.selecting import distinguishing
 
 _CHARTS = {
     "evaporator": "circuits:circuits_chart",
@@ -49,7 +49,7 @@ def _has_own_noise(settings: Any) -> bool:
 def _seeds(database: Estimates, settings: Any) -> list[int]:
     # These are slow to import, and only these problems need them.
     from nkcore.landscapes.bank import Bank
-    from nkcore.study.optimizers import problem_seeds
+    from nkcore.running.optimizers import problem_seeds
 
     replicates = range(database.conditions[0]["replicates"] if _has_own_noise(settings) else 1)
     return problem_seeds(settings, Bank(int(database.provenance["seed"]), replicates))

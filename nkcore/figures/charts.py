@@ -7,12 +7,12 @@ from typing import Any
 
 import altair as alt
 
+from nkcore.conditions.scales import IN_FITNESS, scale_of
 from nkcore.figures import edges
 from nkcore.figures.labels import all_numbers, label_of, labels_in_order, setting_text, title_of
 from nkcore.figures.legend import Legend
 from nkcore.figures.style import styled
-from nkcore.study.figure_plans import shown_column
-from nkcore.study.scales import IN_FITNESS, scale_of
+from nkcore.layout.figure_plans import shown_column
 
 Row = Mapping[str, Any]
 _HOVER = "Tooltips"

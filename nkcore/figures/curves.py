@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from nkcore.conditions.scopes import series_limits
 from nkcore.figures.points import Point, point
+from nkcore.layout.figure_plans import FigurePlan
 from nkcore.statistics.intervals import Limits, mean_interval, median_rank
 from nkcore.store.estimates import Estimates
-from nkcore.study.figure_plans import FigurePlan
-from nkcore.study.scopes import series_limits
 
 MAX_POINTS = 12_000
 

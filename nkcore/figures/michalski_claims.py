@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nkcore.conditions.kinds import setting_columns
+from nkcore.conditions.selecting import Row, distinguishing, problem_kinds
 from nkcore.figures.charts import Drawing
 from nkcore.figures.labels import LEM_SWITCHES, is_control, label_of
 from nkcore.figures.points import Point, point
 from nkcore.figures.sections import Claim, Figure, Findings, Table
+from nkcore.layout.figure_plans import FigureSettings
 from nkcore.problems.function_settings import FunctionSettings
 from nkcore.statistics.intervals import LEVEL, shared_level
 from nkcore.statistics.ratios import Ratio, geometric_ratio
 from nkcore.store.estimates import Estimates
-from nkcore.study.figure_plans import FigureSettings
-from nkcore.study.kinds import setting_columns
-from nkcore.study.selecting import Row, distinguishing, problem_kinds
 
 CLAIMED = 100
 FAITHFUL = ("unilem", "duolem")

@@ -5,8 +5,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from nkcore.layout.figure_plans import FigurePlan
 from nkcore.store.estimates import Estimates
-from nkcore.study.figure_plans import FigurePlan
 
 Point = dict[str, Any]
 

@@ -20,8 +20,8 @@ from nkcore.figures.results import Results
 from nkcore.figures.sections import Figure, Findings
 from nkcore.figures.tables import standard_tables
 from nkcore.files import write_text
-from nkcore.study.figure_plans import FigurePlan
-from nkcore.study.jobs import FIGURES, Job, Store
+from nkcore.jobs.folders import FIGURES, Job, Store
+from nkcore.layout.figure_plans import FigurePlan
 
 _ANALYSES = {"todd2020": "todd_claims", "michalski2000": "michalski_claims"}
 _EXPOSE_VEGA = "window.vegaEmbed = vegaEmbed;"

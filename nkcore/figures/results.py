@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from nkcore.conditions.kinds import all_setting_columns
 from nkcore.figures.curves import curve_points, shows_medians
 from nkcore.figures.labels import label_of, title_of
 from nkcore.figures.points import outcome_points
+from nkcore.layout.figure_plans import FigurePlan, FigureSettings, plan_figure, shown_column
 from nkcore.settings import SettingError, normal
 from nkcore.statistics.intervals import median_rank
 from nkcore.store.estimates import Estimates
-from nkcore.study.figure_plans import FigurePlan, FigureSettings, plan_figure, shown_column
-from nkcore.study.kinds import all_setting_columns
 
 Rows = Sequence[Mapping[str, Any]]
 _MARKS = {"curve": "Bands: 95% intervals", "profile": "Bars: 95% intervals", "heatmap": "Means"}

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from nkcore.conditions.kinds import all_setting_columns, setting_columns
+from nkcore.conditions.scales import SCALE_KEYS
+from nkcore.conditions.selecting import distinguishing, problem_kinds
 from nkcore.figures.labels import label_of, setting_text
 from nkcore.figures.sections import Table
 from nkcore.landscapes.settings import NKSettings
 from nkcore.problems.function_settings import FunctionSettings
 from nkcore.store.estimates import Estimates
-from nkcore.study.kinds import all_setting_columns, setting_columns
-from nkcore.study.scales import SCALE_KEYS
-from nkcore.study.selecting import distinguishing, problem_kinds
 
 MAX_ROWS = 1000
 _OUTCOMES = (

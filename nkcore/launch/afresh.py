@@ -8,8 +8,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from nkcore.errors import InputError
-from nkcore.study.jobs import RESULTS, Store
-from nkcore.study.journal_folder import Journals
+from nkcore.jobs.folders import RESULTS, Store
+from nkcore.jobs.journal_folder import Journals
 from nkcore.study.schema import read_study
 
 _DRY_RUN = re.compile(r"--dry.*|-[pqrkF]*n[pqrkF]*")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from nkcore.study.jobs import RECEIPT, REPORT
-from nkcore.study.plan import Plan
+from nkcore.jobs.folders import RECEIPT, REPORT
+from nkcore.planning.plan import Plan
 
 _MOST_NOTICES = 10
 

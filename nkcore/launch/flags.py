@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from nkcore.errors import InputError
-from nkcore.study.jobs import DATABASE, FIGURES, RULES
+from nkcore.jobs.folders import DATABASE, FIGURES, RULES
 
 _TO_DELETE = (
     "To free what no study uses, run nkcore prune. To free it all, delete results/<study>/store, which keeps "

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 from pydantic import Field, field_validator
 
 from nkcore.errors import InputError
+from nkcore.jobs.folders import RESULTS, RULES, Job, Store
 from nkcore.launch.address_space import spare_address_space
 from nkcore.launch.cluster.profile import restore_profile
 from nkcore.launch.cluster.start import start_cluster
@@ -21,11 +22,10 @@ from nkcore.launch.flags import check_flags, is_given, repeated_rules
 from nkcore.launch.locations import STUDIES_VARIABLE, find_study
 from nkcore.launch.outlook import outlook
 from nkcore.launch.rules import handle_of, receipt_path
+from nkcore.planning.packing import JobSize
+from nkcore.planning.plan import Plan
 from nkcore.settings import SettingError, Settings, automatic
 from nkcore.study.bundled import bundled_studies
-from nkcore.study.jobs import RESULTS, RULES, Job, Store
-from nkcore.study.packing import JobSize
-from nkcore.study.plan import Plan
 from nkcore.study.schema import MAX_REPLICATES, read_study
 
 

@@ -11,11 +11,11 @@ from filelock import FileLock
 
 from nkcore.errors import InputError
 from nkcore.files import is_full_disk
-from nkcore.study.jobs import BANK, DATABASE, FIGURES, SIMULATE, Job, Store
+from nkcore.jobs.folders import BANK, DATABASE, FIGURES, SIMULATE, Job, Store
 
 _WORKERS = {
-    BANK: "nkcore.study.compute:compute",
-    SIMULATE: "nkcore.study.compute:compute",
+    BANK: "nkcore.running.compute:compute",
+    SIMULATE: "nkcore.running.compute:compute",
     DATABASE: "nkcore.store.database:build_database",
     FIGURES: "nkcore.figures.render:render",
 }

@@ -1,8 +1,8 @@
 """The tables that a study reads, and one line on what it still needs: runs, jobs, time and disk."""
 
 from nkcore.landscapes.settings import FileSettings
+from nkcore.planning.plan import Plan
 from nkcore.problems.objective_settings import ObjectiveSettings
-from nkcore.study.plan import Plan
 
 
 def _so_many(count: int, noun: str) -> str:

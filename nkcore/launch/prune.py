@@ -7,9 +7,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from nkcore.errors import InputError
+from nkcore.jobs.folders import RESULTS, RULES, Store
 from nkcore.launch.locations import find_study
-from nkcore.study.jobs import RESULTS, RULES, Store
-from nkcore.study.plan import Plan
+from nkcore.planning.plan import Plan
 from nkcore.study.schema import read_study
 
 

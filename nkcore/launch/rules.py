@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from nkcore.digests import PACKAGE, digest
-from nkcore.study.jobs import RECEIPT, RESULTS, Job
+from nkcore.jobs.folders import RECEIPT, RESULTS, Job
 
 # Running the package's folder, not `-m nkcore`, makes jobs use the very source that was digested.
 COMMAND = (sys.executable, str(PACKAGE), "job")

@@ -15,10 +15,10 @@ import numpy as np
 from nkcore.errors import InputError
 from nkcore.lem.evaluation import Objective
 from nkcore.lem.evaluator import Feasible
-from nkcore.lem.fingerprint import Fingerprint, differences, is_code
 from nkcore.lem.journal import Journal
 from nkcore.lem.result import Failure, Outcome
 from nkcore.lem.space import Space
+from nkcore.usercode.fingerprint import Fingerprint, differences, is_code
 
 Evaluate = Callable[[int, np.ndarray], Outcome]
 

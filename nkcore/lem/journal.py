@@ -20,11 +20,11 @@ import numpy as np
 from nkcore.errors import InputError
 from nkcore.lem.evaluation import Timed
 from nkcore.lem.failures import limit_exceeded
-from nkcore.lem.fingerprint import Parts
 from nkcore.lem.records import Record, Records
 from nkcore.lem.result import Failure
 from nkcore.lem.settings import OptimizerSettings
 from nkcore.lem.space import Nominal, Space
+from nkcore.usercode.fingerprint import Parts
 
 _MARK = {"nkcore_journal": 1}
 _NOTABLE_SECONDS = 0.01  # a shorter time is left out, and is within any limit

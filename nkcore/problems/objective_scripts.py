@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 
-from nkcore.lem.installed import is_library
-from nkcore.problems.objective_imports import imported, is_python, module_files, syntax_nodes
+from nkcore.usercode.imports import imported, is_python, module_files, syntax_nodes
+from nkcore.usercode.installed import is_library
 
 _CODE = {".py", ".sh", ".bash", ".r", ".jl", ".m", ".js", ".pl", ".rb", ".lua", ".awk", ".tcl", ".mk", ".jar"}
 _CODE |= {".c", ".cc", ".cpp", ".h", ".hpp", ".f", ".f90", ".go", ".rs", ".java", ".so", ".dylib"}

@@ -13,8 +13,8 @@ from pydantic import Field, field_validator, model_validator
 from nkcore.errors import InputError
 from nkcore.lem.settings import EvaluationSettings
 from nkcore.lem.space import Integer, Nominal, Real, Space, Variable
-from nkcore.problems.objective_imports import defined_names, is_python, local_imports, module_files
 from nkcore.settings import SettingError, unknown
+from nkcore.usercode.imports import defined_names, is_python, local_imports, module_files
 
 _FORMS = "{real: [low, high]}, {integer: [low, high]} or {nominal: [a, b, c]}"
 _QUOTED = re.compile(r'''\\.|'[^']*'|"(\\.|[^"\\])*"''', re.DOTALL)

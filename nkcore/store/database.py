@@ -11,10 +11,10 @@ import duckdb
 from sqlalchemy import NullPool, create_engine
 
 from nkcore.files import is_full_disk
+from nkcore.jobs.builds import DATABASE_FILE, entries, header_checksum, literal, log_of
+from nkcore.jobs.folders import DATABASE, FIGURES, REPORT, Job, Store
 from nkcore.store.load import load
 from nkcore.store.users_objects import is_ours, is_taken, leave_only_users, stamp
-from nkcore.study.builds import DATABASE_FILE, entries, header_checksum, literal, log_of
-from nkcore.study.jobs import DATABASE, FIGURES, REPORT, Job, Store
 
 _ONE_THREAD: dict[str, Any] = {"threads": 1}
 

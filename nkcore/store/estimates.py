@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
 from typing import Any
 
+from nkcore.conditions.scales import check_comparable
+from nkcore.conditions.selecting import distinguishing, select
 from nkcore.errors import InputError
 from nkcore.outcomes import RUN_OUTCOMES
 from nkcore.settings import SettingError, unknown
@@ -14,8 +16,6 @@ from nkcore.statistics.intervals import LEVEL, Estimate
 from nkcore.statistics.paired import contrast
 from nkcore.store.results import Database
 from nkcore.store.summaries import Columns, fetch, read_scopes, summarise
-from nkcore.study.scales import check_comparable
-from nkcore.study.selecting import distinguishing, select
 
 _RUNS_KEPT = 16  # conditions, whose outcome the next contrast may need again
 

@@ -4,10 +4,10 @@ import warnings
 from pathlib import Path
 
 from nkcore.errors import InputError
+from nkcore.jobs.builds import DATABASE_FILE, holds_build
+from nkcore.jobs.folders import RECEIPT, RESULTS, Store
 from nkcore.problems.objective_uses import is_as_used
-from nkcore.study.builds import DATABASE_FILE, holds_build
-from nkcore.study.jobs import RECEIPT, RESULTS, Store
-from nkcore.study.records import read_record
+from nkcore.records import read_record
 
 _STUDY_SUFFIXES = (".yaml", ".yml")
 

@@ -10,13 +10,13 @@ import numpy as np
 import pyarrow as pa
 from sqlalchemy import Connection, column, insert, text
 
+from nkcore.conditions.kinds import condition_key
+from nkcore.jobs.folders import Job, Piece, Store
 from nkcore.outcomes import HEADROOM, RUN_OUTCOMES, SERIES
+from nkcore.records import FORMAT
 from nkcore.store import models
 from nkcore.store.summaries import finite_sql, summarise
 from nkcore.store.views import create_views
-from nkcore.study.jobs import Job, Piece, Store
-from nkcore.study.kinds import condition_key
-from nkcore.study.records import FORMAT
 
 _FILES_AT_ONCE = 500
 

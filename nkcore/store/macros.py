@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from nkcore.conditions.scales import SCALE_KEYS
 from nkcore.outcomes import FITNESS_OUTCOMES, RUN_OUTCOMES
 from nkcore.statistics.intervals import t_quantile
 from nkcore.statistics.paired import UNSEEN_PAIRS
-from nkcore.study.scales import SCALE_KEYS
 
 _TABULATED = 30  # degrees of freedom; beyond, the quantile is a smooth function of their inverse
 

@@ -9,8 +9,8 @@ from typing import Any
 from sqlalchemy import ARRAY, BigInteger, Boolean, Column, Double, Integer, String, Table
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
+from nkcore.conditions.kinds import all_setting_columns
 from nkcore.outcomes import RUN_OUTCOMES, SERIES, STRETCH
-from nkcore.study.kinds import all_setting_columns
 
 _TYPES = {int: BigInteger, float: Double, bool: Boolean, str: String}
 

@@ -8,8 +8,8 @@ from typing import Any, Self
 import duckdb
 
 from nkcore.errors import InputError
+from nkcore.jobs.builds import DATABASE_FILE, copy_database
 from nkcore.store.files import database_of
-from nkcore.study.builds import DATABASE_FILE, copy_database
 
 
 class Database:

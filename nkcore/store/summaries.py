@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from duckdb import DuckDBPyConnection
 
+from nkcore.conditions.scopes import Seen, scope_of, stacked
 from nkcore.outcomes import HEADROOM, LARGEST_SCALED, RUN_OUTCOMES
 from nkcore.statistics.estimates import Scope, estimate
 from nkcore.statistics.intervals import Estimate, Limits, median_rank
 from nkcore.statistics.peaks import ADULT_LEVEL, peak_interval, step_bounds
 from nkcore.statistics.running_time import Attempts, running_time
-from nkcore.study.scopes import Seen, scope_of, stacked
 
 Columns = dict[str, np.ndarray]  # [computation]; NaN is null
 _POINTS_AT_ONCE = 500_000

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
+from nkcore.jobs.builds import Entry, entries, literal, quoted
 from nkcore.store import models
 from nkcore.store.macros import MACROS
 from nkcore.store.views import VIEWS
-from nkcore.study.builds import Entry, entries, literal, quoted
 
 # Tables and views share their names, and macros theirs. DuckDB ignores letter case.
 _RELATIONS = {*models.Base.metadata.tables, *VIEWS}

@@ -6,10 +6,10 @@ from typing import Any
 from sqlalchemy import Connection, Select, func, literal_column, select
 from sqlalchemy.dialects.postgresql import aggregate_order_by
 
+from nkcore.conditions.kinds import all_setting_columns, setting_columns
 from nkcore.outcomes import SERIES, STRETCH
 from nkcore.store import models
 from nkcore.store.macros import MACROS
-from nkcore.study.kinds import all_setting_columns, setting_columns
 
 _conditions: Any = models.Condition.__table__
 _KINDS = ("problem", "method")

@@ -1,1 +1,1 @@
-"""Study files: their schema, the plan of jobs, and running one job."""
+"""The study file: reading it, and checking it whole."""

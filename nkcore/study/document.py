@@ -108,9 +108,3 @@ class Document:
             raise InputError(
                 f"{self.path}, line {self._lines.get(known, 1)}: {keys}: {error.cause}"
             ) from None
-
-
-def mapping(key: str, value: Any, example: str) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise SettingError(key, f"must be keys with values, such as {example}; got {value!r:.60}")
-    return {normal(name): item for name, item in value.items()}

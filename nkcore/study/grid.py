@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from nkcore.conditions.kinds import PROBLEMS, Kinds, setting_columns, settings_class
 from nkcore.problems.objective_settings import LIST_KEYS
 from nkcore.settings import SettingError, unknown
-from nkcore.study.kinds import PROBLEMS, Kinds, setting_columns, settings_class
 
 MAX_CONDITIONS = 50_000
 

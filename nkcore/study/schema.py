@@ -8,15 +8,15 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from nkcore.conditions.condition import Condition, Subject
+from nkcore.conditions.kinds import METHODS, PROBLEMS, settings_class
 from nkcore.digests import digest
 from nkcore.landscapes.settings import NKSettings
-from nkcore.settings import SettingError, Settings, Text, automatic, unknown
-from nkcore.study.conditions import Condition, Subject
-from nkcore.study.default_figures import default_figures
-from nkcore.study.document import Document, Place, mapping
-from nkcore.study.figure_plans import FigurePlan, FigureSettings, plan_figure
+from nkcore.layout.default_figures import default_figures
+from nkcore.layout.figure_plans import FigurePlan, FigureSettings, plan_figure
+from nkcore.settings import SettingError, Settings, Text, automatic, mapping, unknown
+from nkcore.study.document import Document, Place
 from nkcore.study.grid import MAX_CONDITIONS, Grid
-from nkcore.study.kinds import METHODS, PROBLEMS, settings_class
 
 MAX_REPLICATES = 10_000_000
 MAX_FIGURES = 100

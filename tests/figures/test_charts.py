@@ -9,7 +9,7 @@ import nkcore
 from nkcore.figures.charts import Drawing
 from nkcore.figures.points import point
 from nkcore.figures.tables import standard_tables
-from nkcore.study.figure_plans import FigureSettings
+from nkcore.layout.figure_plans import FigureSettings
 
 STUDY = """
 title: "<script>alert('é')</script> {{ 7 * 7 }}"

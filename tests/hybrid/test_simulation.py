@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nkcore
+from nkcore.conditions.condition import Condition, Subject
 from nkcore.hybrid.simulation import run_hybrids
 from nkcore.landscapes.bank import Bank
-from nkcore.study.conditions import Condition, Subject
 from tests.reference import tables
 from tests.reference.worlds import all_genotypes
 

@@ -8,9 +8,9 @@ from sqlalchemy import create_engine, func, select
 from sqlalchemy.orm import Session
 
 import nkcore
+from nkcore.conditions.kinds import all_setting_columns
 from nkcore.outcomes import RUN_OUTCOMES
 from nkcore.store import models
-from nkcore.study.kinds import all_setting_columns
 
 STUDY = """
 seed: 5

@@ -2,10 +2,10 @@ import itertools
 
 import pytest
 
+from nkcore.conditions.selecting import distinguishing
+from nkcore.layout.default_figures import default_figures
+from nkcore.layout.figure_plans import FigureSettings, plan_figure
 from nkcore.settings import SettingError
-from nkcore.study.default_figures import default_figures
-from nkcore.study.figure_plans import FigureSettings, plan_figure
-from nkcore.study.selecting import distinguishing
 
 
 def grid(**axes):

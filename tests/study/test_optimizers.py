@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pytest
 
+from nkcore.conditions.condition import Subject
 from nkcore.landscapes.bank import Bank
 from nkcore.lem.methods import method_settings
-from nkcore.study import optimizers
-from nkcore.study.conditions import Subject
-from nkcore.study.engine import run_methods
+from nkcore.running import optimizers
+from nkcore.running.engine import run_methods
 
 METHODS = [method_settings("ga", {"budget": budget}) for budget in (150, 200)]
 

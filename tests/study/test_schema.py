@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nkcore.conditions.kinds import METHODS, PROBLEMS, parse, setting_columns
 from nkcore.errors import InputError
+from nkcore.jobs.folders import Store
 from nkcore.launch.locations import ROOT, bundled_studies
 from nkcore.launch.outlook import outlook
-from nkcore.study.jobs import Store
-from nkcore.study.kinds import METHODS, PROBLEMS, parse, setting_columns
-from nkcore.study.plan import Plan
+from nkcore.planning.plan import Plan
 from nkcore.study.schema import read_study
 
 NK = "{kind: nk, n: 15, k: 6}"

@@ -7,11 +7,11 @@ import sys
 from pathlib import Path
 
 from nkcore.digests import PACKAGE
+from nkcore.jobs.folders import BANK, FIGURES, SIMULATE, Store
 from nkcore.launch.job import complete
+from nkcore.planning.packing import JobSize
+from nkcore.planning.plan import Plan
 from nkcore.store.results import Database
-from nkcore.study.jobs import BANK, FIGURES, SIMULATE, Store
-from nkcore.study.packing import JobSize
-from nkcore.study.plan import Plan
 from nkcore.study.schema import read_study
 
 NKCORE = (sys.executable, str(PACKAGE))

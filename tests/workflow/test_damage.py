@@ -7,7 +7,7 @@ import pytest
 
 from nkcore.errors import InputError
 from nkcore.launch.job import complete
-from nkcore.study.records import read_record, write_record
+from nkcore.records import read_record, write_record
 from tests.workflow.folder import Folder, rules_of
 
 
@@ -56,7 +56,7 @@ def test_no_flip_in_a_record_gives_other_values(tmp_path):
 
 
 def test_a_large_store_is_checked_only_before_it_is_read(computed, monkeypatch):
-    monkeypatch.setattr("nkcore.study.damage.QUICK_BYTES", 0)
+    monkeypatch.setattr("nkcore.jobs.damage.QUICK_BYTES", 0)
     rows = computed.runs()
     flip(min(computed.results.glob("store/simulate/*/runs.parquet")))
     assert rules_of(computed.plan()) == {"figures"}

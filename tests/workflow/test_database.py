@@ -158,7 +158,7 @@ def test_a_table_with_a_foreign_key_to_ours_loses_only_that(computed, capsys):
 
 @pytest.mark.parametrize("quick_bytes", [0, 1e9], ids=["large", "small"])
 def test_an_older_database_that_is_copied_back_is_rebuilt(computed, monkeypatch, quick_bytes):
-    monkeypatch.setattr("nkcore.study.damage.QUICK_BYTES", quick_bytes)
+    monkeypatch.setattr("nkcore.jobs.damage.QUICK_BYTES", quick_bytes)
     execute(computed.database, MINE)
     older = computed.database.read_bytes()
     computed.edit(seed=4).compute()

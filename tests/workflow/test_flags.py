@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import pytest
 
 from nkcore.errors import InputError
+from nkcore.jobs.folders import RULES
 from nkcore.launch.ending import ending
 from nkcore.launch.flags import check_flags, repeated_rules
-from nkcore.study.jobs import RULES
-from nkcore.study.records import read_record, write_record
+from nkcore.records import read_record, write_record
 
 
 @pytest.mark.parametrize(

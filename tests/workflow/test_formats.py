@@ -13,8 +13,8 @@ import pytest
 
 import nkcore
 from nkcore.errors import InputError
-from nkcore.study.builds import entries
-from nkcore.study.records import FORMAT
+from nkcore.jobs.builds import entries
+from nkcore.records import FORMAT
 from tests.workflow.folder import Folder
 
 ROWS = {

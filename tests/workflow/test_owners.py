@@ -8,12 +8,12 @@ import pytest
 
 import nkcore
 from nkcore.errors import InputError
+from nkcore.jobs.folders import Latest, Store
+from nkcore.jobs.owner import Owner
 from nkcore.launch.prune import prune
 from nkcore.launch.query import print_query
 from nkcore.store.files import StaleResultsWarning, database_of
 from nkcore.study.bundled import bundled_studies
-from nkcore.study.jobs import Latest, Store
-from nkcore.study.owner import Owner
 from tests.workflow.folder import Folder, sweep
 
 pytestmark = pytest.mark.filterwarnings("error::nkcore.store.files.StaleResultsWarning")

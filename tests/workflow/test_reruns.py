@@ -9,10 +9,10 @@ import pytest
 import nkcore
 from nkcore import digests
 from nkcore.errors import InputError
+from nkcore.jobs.folders import RULES
 from nkcore.launch.job import complete
-from nkcore.study import libraries
-from nkcore.study.jobs import RULES
-from nkcore.study.records import read_record, write_record
+from nkcore.planning import libraries
+from nkcore.records import read_record, write_record
 from tests.workflow.folder import Folder, rules_of, sweep
 
 GA = {"problem": {"kind": "nk", "n": 8, "k": 2}, "method": {"kind": "ga", "budget": 60}}

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from nkcore.conditions.condition import Subject
 from nkcore.hybrid.settings import HybridSettings
 from nkcore.hybrid.simulation import run_hybrids
+from nkcore.jobs.journal_folder import Journals
 from nkcore.landscapes.bank import Bank
 from nkcore.outcomes import Outcome
-from nkcore.study.conditions import Subject
-from nkcore.study.journal_folder import Journals
 
 
 def run_methods(
@@ -21,6 +21,6 @@ def run_methods(
         return []
     if landscape and isinstance(methods[0], HybridSettings):
         return run_hybrids(landscape, methods, bank)
-    from nkcore.study.optimizers import run_optimizers  # only the jobs that need it pay for the import
+    from nkcore.running.optimizers import run_optimizers  # only the jobs that need it pay for the import
 
     return run_optimizers(subject, landscape, methods, bank, journals)

@@ -4,10 +4,9 @@ import contextlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from nkcore.conditions.kinds import PROBLEMS, all_setting_columns
 from nkcore.hybrid.settings import resolve_genes
-from nkcore.settings import SettingError, parse_rate, resolve_rate, unknown
-from nkcore.study.document import mapping
-from nkcore.study.kinds import PROBLEMS, all_setting_columns
+from nkcore.settings import SettingError, mapping, parse_rate, resolve_rate, unknown
 
 Row = Mapping[str, Any]
 _WORDS = ("problem", "method", "schedule", "n", "k")  # the first choices for telling conditions apart

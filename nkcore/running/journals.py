@@ -8,9 +8,11 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from nkcore.conditions.condition import Subject
 from nkcore.digests import digest
 from nkcore.errors import InputError
 from nkcore.files import replacing
+from nkcore.jobs.journal_folder import Journals
 from nkcore.lem.failures import describe_failures
 from nkcore.lem.journal import recorded_names
 from nkcore.lem.result import Result
@@ -18,8 +20,6 @@ from nkcore.lem.settings import OptimizerSettings
 from nkcore.problems.objective_uses import Uses
 from nkcore.problems.objective_watch import Watch
 from nkcore.problems.objectives import optimize_objective
-from nkcore.study.conditions import Subject
-from nkcore.study.journal_folder import Journals
 
 
 def run_from_journal(

@@ -11,16 +11,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from nkcore.conditions.condition import Shape, Subject, engine_digest, input_digests
+from nkcore.conditions.kinds import METHODS, PROBLEMS, parse
 from nkcore.errors import InputError
 from nkcore.files import replacing
+from nkcore.jobs.folders import Job, Piece, Store
+from nkcore.jobs.journal_folder import Journals
 from nkcore.landscapes.bank import Bank
-from nkcore.study.conditions import Shape, Subject, engine_digest, input_digests
-from nkcore.study.engine import run_methods
-from nkcore.study.jobs import Job, Piece, Store
-from nkcore.study.journal_folder import Journals
-from nkcore.study.kinds import METHODS, PROBLEMS, parse
-from nkcore.study.records import FORMAT
-from nkcore.study.tables import outcome_tables, row_table
+from nkcore.records import FORMAT
+from nkcore.running.engine import run_methods
+from nkcore.running.tables import outcome_tables, row_table
 
 _ROW_GROUPS = {"traces": 8192}  # whose rows are long
 _REPEATED = ["piece", "evaluations", "best_solution"]

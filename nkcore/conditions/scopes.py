@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nkcore.conditions.scales import IN_FITNESS, known_range
 from nkcore.statistics.estimates import Scope
 from nkcore.statistics.intervals import Limits
-from nkcore.study.scales import IN_FITNESS, known_range
 
 Row = Mapping[str, Any]
 

@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from nkcore.study.jobs import SIMULATE, Store
+from nkcore.jobs.folders import SIMULATE, Store
 
 _ASIDE = "set-aside-"
 

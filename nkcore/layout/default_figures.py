@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from nkcore.conditions.selecting import Row, count_distinct, distinguishing, problem_kinds, select
+from nkcore.layout.figure_plans import FigurePlan, FigureSettings, plan_figure
 from nkcore.outcomes import MEASURES
 from nkcore.problems.objective_settings import ObjectiveSettings
 from nkcore.settings import SettingError
-from nkcore.study.figure_plans import FigurePlan, FigureSettings, plan_figure
-from nkcore.study.selecting import Row, count_distinct, distinguishing, problem_kinds, select
 
 
 def _groups(rows: Sequence[Row]) -> dict[str, dict[str, Any]]:

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterable
 
-from nkcore.study.builds import DATABASE_FILE, header_checksum, holds_build
-from nkcore.study.jobs import ORDER, Store
+from nkcore.jobs.builds import DATABASE_FILE, header_checksum, holds_build
+from nkcore.jobs.folders import ORDER, Store
 
 QUICK_BYTES = 256e6  # what is read of files that no job is about to use
 _BYTES_AN_OPENING = 64e3  # opening a file takes about as long as reading this much

@@ -5,10 +5,10 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from nkcore.conditions.condition import Condition, Subject
+from nkcore.jobs.folders import Piece
+from nkcore.planning import costs
 from nkcore.problems.objective_settings import ObjectiveSettings
-from nkcore.study import costs
-from nkcore.study.conditions import Condition, Subject
-from nkcore.study.jobs import Piece
 
 TASK_BYTES = 2.5e8
 _NO_COST = costs.Cost(0, 0, 0)

@@ -7,11 +7,11 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field, field_validator
 
+from nkcore.conditions.kinds import PROBLEMS, all_setting_columns, setting_columns
+from nkcore.conditions.scales import IN_FITNESS, SCALE_KEYS, check_comparable
+from nkcore.conditions.selecting import Row, check_column, count_distinct, distinguishing, select
 from nkcore.outcomes import MEASURES, RUN_OUTCOMES, SERIES
 from nkcore.settings import SettingError, Settings, Text, automatic, normal
-from nkcore.study.kinds import PROBLEMS, all_setting_columns, setting_columns
-from nkcore.study.scales import IN_FITNESS, SCALE_KEYS, check_comparable
-from nkcore.study.selecting import Row, check_column, count_distinct, distinguishing, select
 
 MAX_PANELS = 64
 MAX_COLOURS = 64

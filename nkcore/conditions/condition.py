@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from nkcore.conditions.kinds import METHODS, PROBLEMS, as_row, parse
 from nkcore.digests import digest, file_digest, source_digest
 from nkcore.errors import InputError
 from nkcore.hybrid.settings import HybridSettings
 from nkcore.landscapes.settings import FileSettings, LandscapeSettings
-from nkcore.settings import SettingError
-from nkcore.study.kinds import METHODS, PROBLEMS, as_row, parse
-from nkcore.study.records import read_record, write_record
+from nkcore.records import read_record, write_record
+from nkcore.settings import OwnColumn, SettingError
 
 # The source that decides each engine's numbers. An edit to one engine reruns no other's results.
 _SHARED = (
@@ -21,14 +21,14 @@ _SHARED = (
     "outcomes.py",
     "compiled",
     "landscapes",
-    "study/compute.py",
-    "study/engine.py",
-    "study/tables.py",
+    "running/compute.py",
+    "running/engine.py",
+    "running/tables.py",
 )
 ENGINES = {
     "bank": _SHARED,
     "hybrid": (*_SHARED, "hybrid"),
-    "optimizer": (*_SHARED, "lem", "problems", "study/optimizers.py", "study/journals.py"),
+    "optimizer": (*_SHARED, "lem", "problems", "running/optimizers.py", "running/journals.py"),
 }
 
 
@@ -134,6 +134,10 @@ class Condition:
     def row(self) -> dict[str, Any]:
         """The settings as columns; those of other kinds are left out."""
         return self.subject.row | as_row("method", self.method.model_dump())
+
+    @property
+    def own_columns(self) -> dict[str, OwnColumn]:
+        return {}
 
     @cached_property
     def computed(self) -> Any:

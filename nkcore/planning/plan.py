@@ -6,21 +6,27 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
+from nkcore.conditions.condition import Condition, engine_digest
 from nkcore.digests import digest, file_digest, source_digest
 from nkcore.errors import InputError
+from nkcore.jobs.damage import damaged_jobs, has_database
+from nkcore.jobs.folders import BANK, DATABASE, FIGURES, SIMULATE, Job, Latest, Piece, Store
+from nkcore.jobs.owner import Owner
 from nkcore.landscapes.settings import FileSettings, NKSettings
-from nkcore.study import costs
-from nkcore.study.conditions import Condition, engine_digest
-from nkcore.study.damage import damaged_jobs, has_database
-from nkcore.study.jobs import BANK, DATABASE, FIGURES, SIMULATE, Job, Latest, Piece, Store
-from nkcore.study.libraries import deciding_versions
-from nkcore.study.owner import Owner
-from nkcore.study.packing import TASK_BYTES, JobSize, Need, Task, cover, pack
-from nkcore.study.records import FORMAT
+from nkcore.planning import costs
+from nkcore.planning.libraries import deciding_versions
+from nkcore.planning.packing import TASK_BYTES, JobSize, Need, Task, cover, pack
+from nkcore.records import FORMAT
 from nkcore.study.schema import Study
 
 MAX_JOBS = 100_000
-_DATABASE_SOURCE = ("store", "statistics", "study/kinds.py", "study/scales.py", "study/scopes.py")
+_DATABASE_SOURCE = (
+    "store",
+    "statistics",
+    "conditions/kinds.py",
+    "conditions/scales.py",
+    "conditions/scopes.py",
+)
 
 
 @dataclass
@@ -231,6 +237,7 @@ class Plan:
                 }
                 for key, one in zip(self.keys, study.conditions, strict=True)
             ],
+            "own_columns": {name: own for one in study.conditions for name, own in one.own_columns.items()},
             "pieces": pieces,
         }
         rows = study.settings.replicates * len(set(self.keys))
@@ -253,7 +260,7 @@ class Plan:
             "analysis": study.settings.analysis,
             "problems": list(problems.values()),
         }
-        source = source_digest("figures", "study/figure_plans.py", "study/selecting.py")
+        source = source_digest("figures", "layout/figure_plans.py", "conditions/selecting.py")
         name = f"{FIGURES}/{digest(work, self.database.name, source)}"
         seconds = costs.report_seconds(study.conditions, study.settings.replicates, len(study.figures))
         label = "drawing the figures and the report"

@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from nkcore.conditions.kinds import PROBLEMS
 from nkcore.outcomes import FITNESS_OUTCOMES
 from nkcore.problems.objective_settings import ObjectiveSettings
 from nkcore.settings import SettingError
-from nkcore.study.kinds import PROBLEMS
 
 Row = Mapping[str, Any]
 SCALE_KEYS = ("problem", "goal", "normalise", "exponent")

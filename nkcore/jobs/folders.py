@@ -21,10 +21,10 @@ import nkcore
 from nkcore.digests import PACKAGE
 from nkcore.errors import InputError
 from nkcore.files import write_text
+from nkcore.jobs.builds import DATABASE_FILE
+from nkcore.jobs.owner import Owner
 from nkcore.problems.objective_uses import is_as_used
-from nkcore.study.builds import DATABASE_FILE
-from nkcore.study.owner import Owner
-from nkcore.study.records import FORMAT, checksum, read_record, write_record
+from nkcore.records import FORMAT, checksum, read_record, write_record
 
 RESULTS = Path("results")
 ORDER, RECEIPT, REPORT = "job.json", "done.json", "report.html"

@@ -7,10 +7,10 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from nkcore.conditions.condition import Condition, Shape, Subject
 from nkcore.landscapes.settings import NKSettings
 from nkcore.outcomes import SERIES
 from nkcore.problems.objective_settings import ObjectiveSettings
-from nkcore.study.conditions import Condition, Shape, Subject
 
 UNKNOWN_SECONDS = 1.0  # for one evaluation of a user's objective
 START_SECONDS = 0.6  # of any job

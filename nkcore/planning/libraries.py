@@ -2,8 +2,8 @@
 
 from functools import cache
 
+from nkcore.conditions.condition import Condition
 from nkcore.problems.objective_settings import ObjectiveSettings
-from nkcore.study.conditions import Condition
 
 _OF_KIND = {"evaporator": ("CoolProp", "fluids", "ht")}
 

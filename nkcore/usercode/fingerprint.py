@@ -20,9 +20,9 @@ from typing import Any
 import numpy as np
 
 from nkcore.digests import digest
-from nkcore.lem.code_digests import code_digests, module_digest, nested
-from nkcore.lem.installed import is_library
-from nkcore.lem.value_digests import DEEPEST, Contents, closure, holds_numbers
+from nkcore.usercode.code_digests import code_digests, module_digest, nested
+from nkcore.usercode.installed import is_library
+from nkcore.usercode.value_digests import DEEPEST, Contents, closure, holds_numbers
 
 Parts = dict[str, dict[str, str]]
 _MOST_ITEMS = 100  # of a container whose items are parts of their own

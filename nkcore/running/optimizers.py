@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nkcore.conditions.condition import Subject
+from nkcore.jobs.journal_folder import Journals
 from nkcore.landscapes.bank import Bank
 from nkcore.landscapes.landscape import Landscape
 from nkcore.lem.methods import method_settings
@@ -18,9 +20,7 @@ from nkcore.problems.functions import function_problem
 from nkcore.problems.landscapes import landscape_problem
 from nkcore.problems.objective_settings import ObjectiveSettings
 from nkcore.problems.problem import Problem
-from nkcore.study.conditions import Subject
-from nkcore.study.journal_folder import Journals
-from nkcore.study.journals import run_from_journal
+from nkcore.running.journals import run_from_journal
 
 
 class _Run(NamedTuple):

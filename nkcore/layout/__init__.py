@@ -1,0 +1,1 @@
+"""What each figure of a study shows, decided before anything runs."""

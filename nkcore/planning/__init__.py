@@ -1,0 +1,1 @@
+"""Which jobs a study still needs, and how large each is."""

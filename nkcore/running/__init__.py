@@ -1,0 +1,1 @@
+"""Running methods on problems, for a job or for Python."""

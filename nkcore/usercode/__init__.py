@@ -1,0 +1,1 @@
+"""What a user's code depends on, so that an edit to it is noticed."""
