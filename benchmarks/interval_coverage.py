@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 import nkcore
-from nkcore.api import Simulation
+from nkcore.api.simulation import Simulation
 from nkcore.conditions.scopes import series_limits
-from nkcore.launch.locations import ROOT
 from nkcore.outcomes import RUN_OUTCOMES
 from nkcore.statistics.intervals import mean_interval, median_rank
 from nkcore.statistics.ratios import geometric_ratio
+from nkcore.study.bundled import ROOT
 
 Check = tuple[str, str, bool]  # the kind of interval, the case, and whether it held the truth
 

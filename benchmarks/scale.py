@@ -16,9 +16,9 @@ from pathlib import Path
 
 from nkcore.digests import PACKAGE
 from nkcore.jobs.folders import BANK, RULES, SIMULATE, Store
-from nkcore.launch.locations import ROOT, find_study
 from nkcore.planning.plan import Plan
 from nkcore.store.results import Database
+from nkcore.study.bundled import ROOT, find_study
 from nkcore.study.schema import read_study
 
 STUDY = "todd2020"

@@ -23,8 +23,8 @@ from timing import command, job_seconds, load_yardstick, seconds_each, table, wo
 import nkcore
 from nkcore.conditions.condition import Condition, Subject
 from nkcore.landscapes.bank import Bank
-from nkcore.launch.locations import ROOT, find_study
 from nkcore.running.engine import run_methods
+from nkcore.study.bundled import ROOT, find_study
 from nkcore.study.schema import read_study
 
 Row = tuple[object, ...]

@@ -7,9 +7,11 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "InputError": "errors",
-    "landscape": "api",
-    "simulate": "api",
-    "compare": "api",
+    "SlowPartWarning": "errors",
+    "landscape": "api.landscapes",
+    "simulate": "api.simulation",
+    "replay": "api.replays",
+    "compare": "api.simulation",
     "Results": "figures.results",
     "Real": "lem.space",
     "Integer": "lem.space",

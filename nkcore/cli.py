@@ -72,7 +72,7 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _studies(_: argparse.Namespace) -> None:
-    from nkcore.launch.locations import bundled_studies
+    from nkcore.study.bundled import bundled_studies
     from nkcore.study.document import Document
 
     for name, path in bundled_studies().items():

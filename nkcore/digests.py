@@ -20,8 +20,10 @@ def file_digest(path: Path) -> str:
 
 @cache
 def source_digest(*parts: str) -> str:
-    """A digest of these files and folders of the package."""
-    paths = [PACKAGE / part for part in parts]
+    """A digest of these files, folders and patterns of the package."""
+    paths = [
+        path for part in parts for path in (sorted(PACKAGE.glob(part)) if "*" in part else [PACKAGE / part])
+    ]
     files = [
         file
         for path in paths

@@ -28,21 +28,28 @@ def finite_mean(values: np.ndarray) -> np.ndarray:
 class RunOutcome(NamedTuple):
     """A number that each run has. Its column of `runs` and `summary`, and its figures, follow from this."""
 
-    unit: Literal["fitness", "evaluations", "share"]
+    unit: Literal["fitness", "evaluations", "share", "sites"]
     description: str
+    best: bool = False  # whether it is a population's best, and not its mean
 
 
 RUN_OUTCOMES = {
-    "best_ever": RunOutcome("fitness", "The best fitness or value that the run ever held."),
+    "best_ever": RunOutcome("fitness", "The best fitness or value that the run ever held.", best=True),
     "best_adult": RunOutcome(
-        "fitness", "The best among the last adults: those that have done their learning."
+        "fitness", "The best among the last adults: those that have done their learning.", best=True
     ),
     "mean_adult": RunOutcome("fitness", "The mean of a hybrid's last adults."),
     "best_final": RunOutcome(
-        "fitness", "The best at the last event. A Darwinian hybrid ends with newborns, who have not learned."
+        "fitness",
+        "The best at the last event. A Darwinian hybrid ends with newborns, who have not learned.",
+        best=True,
     ),
     "mean_final": RunOutcome("fitness", "The mean at the last event, likewise."),
-    "average_best": RunOutcome("fitness", "A hybrid's best fitness, averaged over all events."),
+    "innate_final": RunOutcome("fitness", "The mean fitness of a hybrid's last population, as it was born."),
+    "learned_distance": RunOutcome(
+        "sites", "The mean number of sites that learning changed in a hybrid's last whole lifetime."
+    ),
+    "average_best": RunOutcome("fitness", "A hybrid's best fitness, averaged over all events.", best=True),
     "average_mean": RunOutcome("fitness", "A hybrid's mean fitness, averaged over all events."),
     "evaluations": RunOutcome("evaluations", "Evaluations spent, as the model counts them."),
     "found_optimum": RunOutcome(

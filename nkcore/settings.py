@@ -133,6 +133,8 @@ class Settings(BaseModel):
     def _hint(cls, key: str, value: object) -> str:
         if re.fullmatch(r"\d+ *(-|to) *\d+", str(value)):
             return ". A study file writes a range as 0..7"
+        if key in cls.model_fields and "Part" in str(cls.model_fields[key].annotation):
+            return ". Name a function of your own as file.py:name"
         can_be_off = key in cls.model_fields and cls.model_fields[key].default is None
         return (
             ". To switch it off, write null"

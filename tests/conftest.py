@@ -36,6 +36,6 @@ def run_study(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def small_paper(run_study):
-    from nkcore.launch.locations import bundled_studies
+    from nkcore.study.bundled import bundled_studies
 
     return run_study(bundled_studies()["todd2020"], replicates=40, figures=True, job_seconds=0.1)

@@ -1,50 +1,84 @@
 """The decorators that compile kernels, with a cache that is never stale and is safe to share."""
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any
 
 import llvmlite.binding as llvm
 import numba
 from filelock import FileLock
+from numba.extending import overload, register_jitable
 
 from nkcore.caches import cache_folder
+from nkcore.compiled.linking import LinkOnly
 from nkcore.digests import digest, source_digest
 
 # Kernels index within bounds and divide by no zero, so they need none of Python's checks.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 INLINE_OPTIONS: Any = _OPTIONS | {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
+INLINE_OPTIONS["pipeline_class"] = LinkOnly
+ALLOCATING_OPTIONS: Any = INLINE_OPTIONS | {"_nrt": True}
 _CONFIG: Any = numba.config  # its names are made at run time
-_CALLS_INTO = {"hybrid": ("landscapes",)}
+_CALLS_INTO = {"hybrid": ("landscapes", "parts")}
+# NUMBA_DISABLE_JIT applies to users' code. Lanes exist only in machine code, so kernels are compiled anyway.
+NO_JIT = bool(_CONFIG.DISABLE_JIT)
+
+
+@contextmanager
+def _configured(**settings: Any) -> Iterator[None]:
+    """With some of numba's settings changed, and the user's back afterwards."""
+    before = {name: getattr(_CONFIG, name) for name in settings}
+    vars(_CONFIG).update(settings)
+    try:
+        yield
+    finally:
+        vars(_CONFIG).update(before)
+
+
+def checking_bounds() -> AbstractContextManager[None]:
+    """Within numba's library too, which the option `boundscheck` does not reach."""
+    return _configured(BOUNDSCHECK=1)
 
 
 @cache
-def _cache_folder(package: str) -> Path | None:
-    """One folder per source and processor: numba misses edits to a callee in another file."""
-    source = source_digest("compiled", package, *_CALLS_INTO.get(package, ()))
+def compiler_digest() -> str:
     processor = _CONFIG.CPU_NAME, _CONFIG.CPU_FEATURES, llvm.get_host_cpu_features().flatten()
-    return cache_folder("kernels", f"{package}-{digest(source, processor, numba.__version__)}")
+    return digest(source_digest("compiled"), processor, numba.__version__)
 
 
-def _cached(function: Callable[..., Any], lean: bool) -> Any:
-    options: Any = _OPTIONS | {"_nrt": not lean}
-    dispatcher: Any = numba.njit(**options)(function)
-    folder = _cache_folder(function.__module__.split(".")[1])
-    if folder is None or _CONFIG.DISABLE_JIT:
-        return dispatcher
-    users_choice, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(folder)
-    dispatcher.enable_caching()
-    _CONFIG.CACHE_DIR = users_choice
-    if lean:
+@cache
+def _cache_folder(name: str) -> Path | None:
+    return cache_folder("kernels", f"{name}-{compiler_digest()}")
+
+
+def _package(function: Callable[..., Any]) -> str:
+    """One folder for each state of a package's source: numba misses edits to a callee in another file."""
+    package = function.__module__.split(".")[1]
+    return f"{package}-{source_digest(package, *_CALLS_INTO.get(package, ()))}"
+
+
+def _jit(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    with _configured(DISABLE_JIT=0):
+        return numba.njit(**options)(function)
+
+
+def cached(function: Callable[..., Any], name: str, **options: Any) -> Any:
+    """Compile a function that Python calls, and keep the machine code in a folder of this name."""
+    dispatcher, folder = _jit(function, _OPTIONS | options), _cache_folder(name)
+    load_or_compile, lock = dispatcher.compile, nullcontext()
+    if folder:
+        with _configured(CACHE_DIR=str(folder)):
+            dispatcher.enable_caching()
+        lock = FileLock(folder / f"{function.__module__}.{function.__name__}.lock")
+    if folder and options.get("_nrt") is False:
         # A lean kernel needs nothing of numba's library, whose import is a quarter of a job's start.
         dispatcher._cache.load_overload = dispatcher._cache._load_overload
-    load_or_compile = dispatcher.compile
-    lock = FileLock(folder / f"{function.__module__}.{function.__name__}.lock")
 
     def compile_once(signature: Any) -> Any:
         # Of the jobs that start together, one compiles and the others wait and load its work.
-        with lock:
+        with lock, _configured(DISABLE_JIT=0):
             return load_or_compile(signature)
 
     dispatcher.compile = compile_once
@@ -53,17 +87,38 @@ def _cached(function: Callable[..., Any], lean: bool) -> Any:
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls, and keep the machine code between runs."""
-    return _cached(function, lean=False)
+    return cached(function, _package(function))
 
 
 def lean_kernel(function: Callable[..., Any]) -> Any:
     """A `kernel` that allocates nothing, and so does without reference counts."""
-    return _cached(function, lean=True)
+    return cached(function, _package(function), _nrt=False)
+
+
+def shared(function: Callable[..., Any]) -> Any:
+    """A `lean_kernel` for Python, and `inline` for other kernels."""
+    for_python = lean_kernel(function)
+
+    @wraps(function)
+    def either(*arguments: Any) -> Any:
+        return for_python(*arguments)
+
+    overload(either, jit_options=INLINE_OPTIONS | {"boundscheck": False}, strict=False)(lambda *_: function)
+    return either
 
 
 def inline(function: Callable[..., Any]) -> Any:
     """A part of a kernel that allocates nothing and is compiled into its callers."""
-    return numba.njit(**INLINE_OPTIONS)(function)
+    return _jit(function, INLINE_OPTIONS)
+
+
+def inline_allocating(function: Callable[..., Any]) -> Any:
+    return _jit(function, ALLOCATING_OPTIONS)
+
+
+def jitable(function: Callable[..., Any]) -> Any:
+    """A plain Python function that compiled code can call too."""
+    return register_jitable(**ALLOCATING_OPTIONS)(function)
 
 
 class SameTypes:

@@ -29,10 +29,10 @@ def padded(count: int) -> int:
     return (count + WIDTH + 31) // 32 * 32
 
 
-def aligned(*shape: int) -> np.ndarray:
-    """int32 zeros that start on a cache line; lanes that straddle two take twice as long to move."""
-    memory = np.zeros(math.prod(shape) + 16, np.int32)
-    start = -memory.ctypes.data % 64 // 4
+def aligned(*shape: int, dtype: type = np.int32) -> np.ndarray:
+    """Zeros that start on a cache line; lanes that straddle two take twice as long to move."""
+    memory = np.zeros(math.prod(shape) + 16, dtype)
+    start = -memory.ctypes.data % 64 // memory.itemsize
     return memory[start : start + math.prod(shape)].reshape(shape)
 
 
@@ -178,6 +178,7 @@ total = define(lambda k: k.dtype, lambda c: c.fold(c.builder.fadd if c.kinds[0] 
 # bits(mask) is a number with a bit for each true lane; ones(mask) is 1 in each true lane.
 bits = define(lambda _: types.int64, _bits)
 ones = _conversion(INTS, "zext")
+widen = _conversion(LONGS, "zext")
 to_floats = _conversion(FLOATS, "sitofp")
 truncate = _conversion(INTS, "fptosi")
 float_bits = _conversion(LONGS, "bitcast")

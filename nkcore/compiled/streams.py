@@ -16,14 +16,18 @@ Stream = Any  # what `four_registers()` returns
 
 
 @inline
+def split_mix(seed: int, count: int) -> Any:
+    """The word that SplitMix64 gives at this count, from 1."""
+    word = np.uint64(seed) + np.uint64(count) * np.uint64(0x9E3779B97F4A7C15)
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    return (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+
+
+@inline
 def seed_state(state: np.ndarray, seed: int) -> None:
-    counter = np.uint64(seed)
     for row in range(4):
         for column in range(WIDTH):
-            counter += np.uint64(0x9E3779B97F4A7C15)
-            word = (counter ^ (counter >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-            word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-            state[row, column] = word >> np.uint64(32)
+            state[row, column] = split_mix(seed, row * WIDTH + column + 1) >> np.uint64(32)
 
 
 @inline

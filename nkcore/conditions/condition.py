@@ -1,46 +1,40 @@
 """A condition is a problem and a method, resolved and checked against each other."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from nkcore.conditions.kinds import METHODS, PROBLEMS, as_row, parse
+from nkcore.conditions.own_columns import own_columns
 from nkcore.digests import digest, file_digest, source_digest
 from nkcore.errors import InputError
-from nkcore.hybrid.settings import HybridSettings
-from nkcore.landscapes.settings import FileSettings, LandscapeSettings
-from nkcore.records import read_record, write_record
-from nkcore.settings import OwnColumn, SettingError
+from nkcore.kind import Kind, Shape
+from nkcore.settings import OwnColumn
 
-# The source that decides each engine's numbers. An edit to one engine reruns no other's results.
-_SHARED = (
+_COMMON_SOURCE = (
     "digests.py",
     "settings.py",
+    "kind.py",
     "outcomes.py",
-    "compiled",
-    "landscapes",
+    "landscapes/bank.py",
+    "landscapes/seeds.py",
     "running/compute.py",
     "running/engine.py",
     "running/tables.py",
 )
-ENGINES = {
-    "bank": _SHARED,
-    "hybrid": (*_SHARED, "hybrid"),
-    "optimizer": (*_SHARED, "lem", "problems", "running/optimizers.py", "running/journals.py"),
-}
 
 
-def engine_digest(engine: str) -> str:
-    return source_digest(*ENGINES[engine])
+def source_of(kinds: Iterable[Kind]) -> tuple[str, ...]:
+    """The source that decides the numbers of these kinds. An edit to any other reruns none of them."""
+    own = (name for kind in kinds for name in (*kind.source, *["parts"] * bool(kind.parts)))
+    return tuple(dict.fromkeys((*_COMMON_SOURCE, *own)))
 
 
-class Shape(NamedTuple):
-    n: int
-    moves: int  # ways to change one site
-    variable_sites: int
-    variants: int = 0  # rows of a measured landscape
+def code_of(kind: Kind) -> list[str]:
+    """Digests of the user's functions in it."""
+    return [part.digest for part in kind.parts]
 
 
 @dataclass(frozen=True)
@@ -55,24 +49,22 @@ class Subject:
     @classmethod
     def read(cls, values: Mapping[str, Any], folder: Path, notes: Path | None = None) -> "Subject":
         """`notes` is a folder in which to remember the facts of tables, which are slow to read."""
-        settings = parse(PROBLEMS, values)
-        if isinstance(settings, LandscapeSettings):
-            settings = settings.resolved(folder)
+        settings = parse(PROBLEMS, values).resolved(folder)
+        own_columns(problem=settings)
         inputs = input_digests(settings, folder)
-        if not isinstance(settings, FileSettings):
-            return cls(settings, folder, Shape(settings.n, settings.n, settings.n), inputs)
-        note = notes and notes / f"{digest(inputs, settings.model_dump(), engine_digest('bank'))}.json"
-        shape, columns = _table_facts(settings, folder, note)
-        return cls(settings.with_columns(*columns), folder, shape, inputs)
+        name = digest(inputs, settings.model_dump(), source_digest(*source_of([settings])))
+        settings, shape = settings.shaped(folder, notes and notes / f"{name}.json")
+        return cls(settings, folder, shape, inputs)
 
     @property
     def is_landscape(self) -> bool:
-        return isinstance(self.settings, LandscapeSettings)
+        return self.settings.is_landscape
 
     @cached_property
     def key(self) -> str:
         values = self.settings.model_dump()
-        return digest(values, self.inputs, *values.get("space", ()))  # a digest ignores the order of keys
+        order = values.get("space", ())  # which a digest of a mapping ignores
+        return digest(values, self.inputs, *code_of(self.settings), *order)
 
     @cached_property
     def row(self) -> dict[str, Any]:
@@ -85,65 +77,38 @@ class Subject:
         return as_row("problem", self.settings.model_dump()) | derived
 
     def bank_key(self, seed: int) -> str:
-        return digest(seed, self.key, engine_digest("bank"))
+        return digest(seed, self.key, source_digest(*source_of([self.settings])))
 
 
 def input_digests(settings: Any, folder: Path) -> list[str]:
     try:
-        files = settings.files(folder) if hasattr(settings, "files") else []
-        return [digest(path.name, file_digest(path)) for path in files]
+        return [digest(path.name, file_digest(path)) for path in settings.files(folder)]
     except OSError as error:
         raise InputError(f"cannot read {error.filename}: {error.strerror}") from None
-
-
-def _table_facts(settings: FileSettings, folder: Path, note: Path | None) -> tuple[Shape, Sequence[str]]:
-    """A table's shape, and the columns that are read."""
-    if note and (saved := read_record(note)):
-        return Shape(*saved["shape"]), saved["columns"]
-    table = settings.measurements(folder)
-    changes = [len(alphabet) - 1 for alphabet in table.alphabets]
-    shape = Shape(len(changes), sum(changes), sum(map(bool, changes)), len(table.fitness))
-    if note:
-        write_record(note, {"shape": shape, "columns": table.columns})
-    return shape, table.columns
 
 
 @dataclass(frozen=True)
 class Condition:
     subject: Subject
     method: Any
+    own_columns: dict[str, OwnColumn]
 
     @classmethod
     def read(cls, subject: Subject, values: Mapping[str, Any]) -> "Condition":
-        method, problem, shape = parse(METHODS, values), subject.settings, subject.shape
-        if isinstance(method, HybridSettings):
-            if not subject.is_landscape:
-                raise SettingError("kind", f"hybrid runs on landscapes (nk or file), not on {problem.kind}")
-            return cls(subject, method.resolved(shape.variable_sites, shape.moves))
-        if getattr(problem, "change_every", None):
-            raise SettingError(
-                "kind", f"{method.kind} has no events to count, so it cannot run with change_every"
-            )
-        return cls(subject, method.resolved(shape.variable_sites))
-
-    @property
-    def engine(self) -> str:
-        return "hybrid" if isinstance(self.method, HybridSettings) else "optimizer"
+        method = parse(METHODS, values).fitted(subject.settings, subject.shape)
+        return cls(subject, method, own_columns(problem=subject.settings, method=method))
 
     @cached_property
     def row(self) -> dict[str, Any]:
         """The settings as columns; those of other kinds are left out."""
         return self.subject.row | as_row("method", self.method.model_dump())
 
-    @property
-    def own_columns(self) -> dict[str, OwnColumn]:
-        return {}
-
     @cached_property
     def computed(self) -> Any:
         """The method as it is run, which is the same for conditions that have the same runs."""
-        return self.method.computation() if self.engine == "hybrid" else self.method
+        return self.method.computation()
 
     def key(self, seed: int) -> str:
         """A digest of all that decides the numbers of any one replicate."""
-        return digest(seed, self.subject.key, self.computed.model_dump(), engine_digest(self.engine))
+        source = source_digest(*source_of([self.subject.settings, self.computed]))
+        return digest(seed, self.subject.key, self.computed.model_dump(), code_of(self.computed), source)

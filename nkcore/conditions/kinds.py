@@ -7,8 +7,12 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from nkcore.digests import digest
 from nkcore.hybrid.settings import HybridSettings
-from nkcore.landscapes.settings import LANDSCAPES
+from nkcore.kind import Kind
+from nkcore.landscapes.custom.settings import CustomSettings
+from nkcore.landscapes.measured.settings import FileSettings
+from nkcore.landscapes.nk.settings import NKSettings
 from nkcore.lem.methods import METHODS as OPTIMIZERS
+from nkcore.parts.scripts import Scripts
 from nkcore.problems.application_settings import (
     EvaporatorSettings,
     FilterDesignSettings,
@@ -16,19 +20,21 @@ from nkcore.problems.application_settings import (
 )
 from nkcore.problems.function_settings import FunctionSettings
 from nkcore.problems.objective_settings import CommandSettings, PythonSettings
-from nkcore.settings import SettingError, Settings, unknown
+from nkcore.settings import SettingError, unknown
 
-Kinds = Mapping[str, type[Settings]]
+Kinds = Mapping[str, type[Kind]]
 
 
-def _by_kind(*classes: type[Settings]) -> Kinds:
+def _by_kind(*classes: type[Kind]) -> Kinds:
     return {
         kind: settings for settings in classes for kind in get_args(settings.model_fields["kind"].annotation)
     }
 
 
 PROBLEMS = _by_kind(
-    *LANDSCAPES,
+    NKSettings,
+    FileSettings,
+    CustomSettings,
     FunctionSettings,
     FilterIdentificationSettings,
     FilterDesignSettings,
@@ -39,12 +45,16 @@ PROBLEMS = _by_kind(
 METHODS = _by_kind(HybridSettings, *OPTIMIZERS.values())
 
 
-def settings_class(kinds: Kinds, kind: object) -> type[Settings]:
+def settings_class(kinds: Kinds, kind: object) -> type[Kind]:
     if kind is None:
         raise SettingError("kind", f"is required. Allowed: {', '.join(kinds)}")
     if str(kind).strip().lower() not in kinds:
         raise SettingError("kind", f"{kind!r:.80} is an " + unknown("kind", kind, kinds))
     return kinds[str(kind).strip().lower()]
+
+
+def with_parts(kinds: Kinds, values: Mapping[str, Any], scripts: Scripts) -> dict[str, Any]:
+    return settings_class(kinds, values.get("kind")).with_parts(values, scripts)
 
 
 def parse(kinds: Kinds, values: Mapping[str, Any]) -> Any:
@@ -80,6 +90,7 @@ def setting_columns(role: Literal["problem", "method"]) -> dict[str, Column]:
     return columns
 
 
+@cache
 def all_setting_columns() -> dict[str, Column]:
     return setting_columns("problem") | setting_columns("method")
 
@@ -99,4 +110,5 @@ def condition_key(row: Mapping[str, Any]) -> str:
         "method", {name: field.default for name, field in fields.items() if not field.is_required()}
     )
     chosen = {name: row[name] for name in fields if name in row and row[name] != defaults.get(name)}
-    return digest(row["problem"], row["method"], chosen)
+    own = {name: row[name] for name in row.keys() - all_setting_columns().keys()}
+    return digest(row["problem"], row["method"], chosen | own)

@@ -7,7 +7,7 @@ from nkcore.conditions.scales import SCALE_KEYS
 from nkcore.conditions.selecting import distinguishing, problem_kinds
 from nkcore.figures.labels import label_of, setting_text
 from nkcore.figures.sections import Table
-from nkcore.landscapes.settings import NKSettings
+from nkcore.landscapes.nk.settings import NKSettings
 from nkcore.problems.function_settings import FunctionSettings
 from nkcore.store.estimates import Estimates
 

@@ -20,30 +20,28 @@ from nkcore.compiled.lanes import (
     where,
 )
 from nkcore.compiled.streams import Stream, below, chance
-from nkcore.hybrid.state import Condition, Population, Scratch
-from nkcore.landscapes.nk.neighbours import best_neighbour, best_of_some, unpack
-from nkcore.landscapes.nk.table import Table
+from nkcore.hybrid.state import Condition, Run
+from nkcore.landscapes.neighbours import best_neighbour, best_of_some, unpack
 from nkcore.landscapes.surface import (
-    ABSENT,
     Surface,
     Walkers,
     before,
     fitness,
     genome_of,
+    no_keys,
     probe,
     probe_alike,
     step,
 )
+from nkcore.landscapes.table import Table
 
-_UNBEATABLE = 2**31 - 1
 _ONE, _ALL, _SOME, _SHUFFLED = range(4)
-Pupils = tuple[Condition, Population, Scratch]
 Try = tuple[Ints, Ints]  # moves, and the keys that they lead to
 
 
 @polymorphic
 def _try_all(surface: Surface, walkers: Walkers, first: int) -> Try:
-    moves, best = ints(0), ints(ABSENT)
+    moves, best = ints(0), no_keys(surface)
     for move in range(genome_of(surface).moves):
         keys = probe_alike(surface, walkers, first, move)
         moves, best = where(keys > best, move, moves), maximum(best, keys)
@@ -68,7 +66,7 @@ def _try_shuffled(
             other = np.uint32(tries[place * WIDTH + learner])
             tries[place * WIDTH + learner] = deck[other]
             deck[place], deck[other] = deck[other], deck[place]
-    moves, best = ints(0), ints(ABSENT)
+    moves, best = ints(0), no_keys(surface)
     for place in range(count):
         tried = load(tries, place * WIDTH)
         keys = probe(surface, walkers, first, tried)
@@ -109,13 +107,13 @@ def _all_on_peaks(surface: Surface, walkers: Walkers, size: int) -> bool:
 
 @inline
 def _lesson(
-    surface: Surface, pupils: Pupils, span: tuple[int, int, int], kind: int, plain: bool, stream: Stream
+    surface: Surface, run: Run, span: tuple[int, int, int], kind: int, plain: bool, stream: Stream
 ) -> bool:
     """Individuals `span[0]` to `span[1]` each try `span[2]` changes. Return whether any moved.
 
     Callers pass `kind` and `plain` as constants where they can, and the compiler drops the branches.
     """
-    condition, population, scratch = pupils
+    condition, population, scratch = run
     walkers, moved = Walkers(population.phenotypes, scratch.keys, scratch.memo), ints(0)
     (start, stop, count), piles = span, (population.deck, scratch.tries)
     for first in range(start & -WIDTH, stop, WIDTH):
@@ -129,15 +127,15 @@ def _lesson(
         else:
             tried, keys = _try_shuffled(surface, walkers, first, count, piles, stream, False)
         own = load(walkers.keys, first)
-        bar = own & _UNBEATABLE  # which is what ABSENT, beyond the population, becomes
+        moving = (keys > own) & (own > no_keys(surface))  # lanes beyond the population have no key
         if not plain:
             if _explores(condition):
-                bar = where(_takes_worse(surface, condition, own, keys, stream), ABSENT, bar)
-            bar = where(before(stop, first) & (lane_numbers() >= start - first), bar, _UNBEATABLE)
-            store(population.steps, first, load(population.steps, first) + ones(keys > bar))
-        step(surface, walkers, first, tried, keys > bar)
-        store(walkers.keys, first, where(keys > bar, keys, own))
-        moved += ones(keys > bar)
+                moving |= _takes_worse(surface, condition, own, keys, stream) & (keys > no_keys(surface))
+            moving &= before(stop, first) & (lane_numbers() >= start - first)
+            store(population.steps, first, load(population.steps, first) + ones(moving))
+        step(surface, walkers, first, tried, moving)
+        store(walkers.keys, first, where(moving, keys, own))
+        moved += ones(moving)
     return bits(moved != 0) != 0
 
 
@@ -147,9 +145,9 @@ def _explores(condition: Condition) -> bool:
 
 
 @inline
-def learn(surface: Surface, pupils: Pupils, allowance: int, stream: Stream) -> bool:
+def learn(surface: Surface, run: Run, allowance: int, stream: Stream) -> bool:
     """Spend `allowance` evaluations, at most an event's. Return whether more learning could matter."""
-    condition, population, scratch = pupils
+    condition, population, scratch = run
     size, count, moves = condition.founders, condition.examined, genome_of(surface).moves
     if not condition.plain_learning or allowance < size * count:
         # What a budget leaves after the last whole turn goes to one more learner.
@@ -158,13 +156,13 @@ def learn(surface: Surface, pupils: Pupils, allowance: int, stream: Stream) -> b
             span = (whole, whole + 1, rest) if last else (0, whole, count)
             several = _SHUFFLED if condition.random_ties else _ALL if span[2] == moves else _SOME
             kind = _ONE if span[2] == 1 else several
-            _lesson(surface, pupils, span, kind, False, stream)
+            _lesson(surface, run, span, kind, False, stream)
         return True
     if count == 1:
-        _lesson(surface, pupils, (0, size, count), _ONE, True, stream)
+        _lesson(surface, run, (0, size, count), _ONE, True, stream)
         return True
     if count == moves:
-        return _lesson(surface, pupils, (0, size, count), _ALL, True, stream)
+        return _lesson(surface, run, (0, size, count), _ALL, True, stream)
     walkers = Walkers(population.phenotypes, scratch.keys, scratch.memo)
-    moved = _lesson(surface, pupils, (0, size, count), _SOME, True, stream)
+    moved = _lesson(surface, run, (0, size, count), _SOME, True, stream)
     return moved or not _all_on_peaks(surface, walkers, size)

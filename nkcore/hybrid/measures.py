@@ -16,18 +16,8 @@ from nkcore.compiled.lanes import (
     total,
     where,
 )
-from nkcore.hybrid.state import (
-    EARLIER_KEYS,
-    EXPLOITING,
-    EXPLORING,
-    LEARNED_DISTANCE,
-    ORDER,
-    Condition,
-    Population,
-    Scratch,
-)
+from nkcore.hybrid.state import EXPLOITING, EXPLORING, ORDER, Population, Run, Scratch
 from nkcore.landscapes.surface import (
-    ABSENT,
     Genome,
     Surface,
     allele,
@@ -35,6 +25,7 @@ from nkcore.landscapes.surface import (
     before,
     genome_of,
     lowest_bits,
+    no_keys,
 )
 
 
@@ -42,7 +33,7 @@ from nkcore.landscapes.surface import (
 def remember(population: Population, scratch: Scratch, size: int) -> None:
     """Call before an event that is to be measured."""
     for first in range(0, size, WIDTH):
-        store(scratch.work, (EARLIER_KEYS, first), load(scratch.keys, first))
+        store(scratch.earlier_keys, first, load(scratch.keys, first))
         for word in range(len(scratch.earlier)):
             store(scratch.earlier, (word, first), load(population.phenotypes, (word, first)))
 
@@ -60,35 +51,39 @@ def _of_origins(values: np.ndarray, origins: Ints, first: int, born: bool) -> In
 
 
 @inline
-def measure_updates(
-    surface: Surface,
-    condition: Condition,
-    population: Population,
-    scratch: Scratch,
-    born: bool,
-    row: np.ndarray,
-) -> None:
-    """Compare each phenotype with its origin, its earlier self or its first parent, and with its genotype."""
+def learned_distance(surface: Surface, population: Population, size: int) -> float:
+    """The mean number of sites at which a phenotype differs from its genotype."""
+    genome, distance = genome_of(surface), ints(0)
+    for first in range(0, size, WIDTH):
+        for word in range(genome.words):
+            difference = load(population.phenotypes, (word, first)) ^ load(
+                population.genotypes, (word, first)
+            )
+            distance += where(before(size, first), _sites_that_differ(genome, difference), 0)
+    return total(distance) / size
+
+
+@inline
+def measure_updates(surface: Surface, run: Run, born: bool, row: np.ndarray) -> None:
+    """Compare each phenotype with its origin: its earlier self, or its first parent."""
+    condition, population, scratch = run
     genome, by_rank = genome_of(surface), scratch.work[ORDER]
     for individual in range(condition.size if born else 0):
         by_rank[scratch.ranks[individual]] = individual
-    exploring = exploiting = distance = alive = ints(0)
+    exploring = exploiting = alive = ints(0)
     for first in range(0, condition.founders, WIDTH):
         keys, own = load(scratch.keys, first), lane_numbers() + first
-        updated = (keys > ABSENT) & (own >= condition.elite * born)
-        origins = gather(by_rank, where(updated, load(scratch.parents, first), 0)) if born else own
+        updated = (keys > no_keys(surface)) & (own >= condition.elite * born)
+        origins = gather(by_rank, where(updated, load(scratch.parents, (0, first)), 0)) if born else own
         changes = ints(0)
         for word in range(genome.words):
             phenotype = load(population.phenotypes, (word, first))
             changes |= phenotype ^ _of_origins(scratch.earlier[word], origins, first, born)
-            learned = _sites_that_differ(genome, phenotype ^ load(population.genotypes, (word, first)))
-            distance += where(keys > ABSENT, learned, 0)
-        earlier = _of_origins(scratch.work[EARLIER_KEYS], origins, first, born)
+        earlier = _of_origins(scratch.earlier_keys, origins, first, born)
         exploiting += ones(updated & (keys > earlier))
         exploring += ones(updated & (keys <= earlier) & (changes != 0))
-        alive += ones(keys > ABSENT)
+        alive += ones(keys > no_keys(surface))
     row[EXPLORING], row[EXPLOITING] = total(exploring) / total(alive), total(exploiting) / total(alive)
-    row[LEARNED_DISTANCE] = total(distance) / total(alive)
 
 
 @inline

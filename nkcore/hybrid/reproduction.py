@@ -20,10 +20,10 @@ from nkcore.compiled.lanes import (
     where,
 )
 from nkcore.compiled.streams import Stream, below, chance, draw
+from nkcore.hybrid.adapters import cross_by_user, mutate_by_user
 from nkcore.hybrid.selection import draw_parents, rank
-from nkcore.hybrid.state import SPOTS, TWO_POINT, UNIFORM, Condition, Population, Scratch
+from nkcore.hybrid.state import SPOTS, TWO_POINT, UNIFORM, Condition, Population, Run, Scratch
 from nkcore.landscapes.surface import (
-    ABSENT,
     Genome,
     Surface,
     Walkers,
@@ -31,12 +31,13 @@ from nkcore.landscapes.surface import (
     genome_of,
     lowest_bits,
     mutate,
+    no_keys,
     score,
 )
 
 _HITS_AT_ONCE = 512
-Mating = tuple[int, int, int]  # contestants, parents, crossover
-_PAPERS_MATING = (2, 2, UNIFORM)
+Mating = tuple[int, int, int, int]  # contestants, parents, crossover, and the address of a user's
+_PAPERS_MATING = (2, 2, UNIFORM, 0)
 
 
 @inline
@@ -78,23 +79,18 @@ def _from_cut(genome: Genome, cut: Ints, word: int) -> Ints:
 
 
 @inline
-def _breed(
-    surface: Surface,
-    condition: Condition,
-    mating: Mating,
-    children: np.ndarray,
-    scratch: Scratch,
-    stream: Stream,
-) -> None:
-    genome, (contestants, parent_count, crossover) = genome_of(surface), mating
+def _breed(surface: Surface, run: Run, mating: Mating, stream: Stream) -> None:
+    (condition, population, scratch), (contestants, parent_count, crossover, by_user) = run, mating
+    genome, children = genome_of(surface), population.genotypes
     for first in range(condition.elite, condition.size, WIDTH):
         parents = draw_parents(condition, contestants, scratch, stream)
-        store(scratch.parents, first, parents)
+        store(scratch.parents, (0, first), parents)
         for word in range(genome.words):
             store(children, (word, first), gather(scratch.pool[word], parents))
         # The jth parent takes each site with probability 1/j, which leaves all parents equal shares.
         for count in range(2, parent_count + 1):
             parents = draw_parents(condition, contestants, scratch, stream)
+            store(scratch.parents, (count - 1, first), parents)
             cut, second_cut = _draw_cuts(genome, crossover, stream)
             for word in range(genome.words):
                 if crossover == UNIFORM:
@@ -105,6 +101,8 @@ def _breed(
                 store(
                     children, (word, first), child ^ ((child ^ gather(scratch.pool[word], parents)) & taken)
                 )
+        if by_user:
+            cross_by_user(genome, run, first)
         mutate(surface, children, scratch.masks, first, stream)
 
 
@@ -152,41 +150,37 @@ def _score_newborn(surface: Surface, population: Population, scratch: Scratch, f
     newborn = Walkers(population.genotypes, scratch.keys, scratch.memo)
     while True:
         keys = score(surface, newborn, first)
-        lost = real & (keys == ABSENT)
+        lost = real & (keys == no_keys(surface))
         if not (genome.gaps and bits(lost)):
             break
         # A child that lands on an unmeasured genotype is replaced by a copy of its first parent.
         for word in range(genome.words):
-            parent = gather(scratch.pool[word], load(scratch.parents, first))
+            parent = gather(scratch.pool[word], load(scratch.parents, (0, first)))
             store(newborn.genes, (word, first), where(lost, parent, load(newborn.genes, (word, first))))
-    store(scratch.keys, first, where(real, keys, ABSENT))
+    store(scratch.keys, first, where(real, keys, no_keys(surface)))
     store(population.steps, first, 0)
     for word in range(genome.words):
         store(population.phenotypes, (word, first), load(population.genotypes, (word, first)))
 
 
 @inline
-def reproduce(
-    surface: Surface,
-    condition: Condition,
-    population: Population,
-    scratch: Scratch,
-    births: tuple[int, np.ndarray],
-    stream: Stream,
-) -> None:
+def reproduce(surface: Surface, run: Run, births: tuple[int, np.ndarray], stream: Stream) -> None:
     """Replace the population. `births` is how many children the budget allows, and the hit odds."""
+    condition, population, scratch = run
     genome, children = genome_of(surface), population.genotypes
     _mark_mutations(genome, condition, births[1], scratch, stream)
-    rank(surface, condition, population, scratch)
+    rank(surface, run)
     _fill_pool(genome.words, condition, population, scratch, stream)
     for word in range(genome.words):
         for first in range(0, condition.elite, WIDTH):
             store(children, (word, first), load(scratch.pool, (word, first)))
-    mating = condition.contestants, condition.parents, condition.crossover
+    mating = condition.contestants, condition.parents, condition.crossover, condition.crossover_call
     if mating == _PAPERS_MATING:  # as constants, which the compiler folds into a tighter loop
-        _breed(surface, condition, _PAPERS_MATING, children, scratch, stream)
+        _breed(surface, run, _PAPERS_MATING, stream)
     else:
-        _breed(surface, condition, mating, children, scratch, stream)
+        _breed(surface, run, mating, stream)
     size = condition.elite + births[0]
+    if condition.mutation_call:
+        mutate_by_user(genome, run, size)
     for first in range(0, condition.size, WIDTH):
         _score_newborn(surface, population, scratch, first, size)

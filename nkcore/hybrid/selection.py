@@ -3,6 +3,7 @@
 import numpy as np
 
 from nkcore.compiled.blocks import load_four, store_four
+from nkcore.compiled.dispatch import if_whole, is_whole
 from nkcore.compiled.jit import inline
 from nkcore.compiled.lanes import (
     WIDTH,
@@ -19,16 +20,29 @@ from nkcore.compiled.lanes import (
     maximum,
     minimum,
     ones,
+    scatter,
     store,
     to_floats,
     truncate,
     where,
 )
 from nkcore.compiled.streams import Stream, below, draw
-from nkcore.hybrid.state import COUNTS, MERIT_KEYS, ORDER, OTHER_ORDER, WHEEL, Condition, Population, Scratch
+from nkcore.hybrid.adapters import ask
+from nkcore.hybrid.state import (
+    COUNTS,
+    MERIT_KEYS,
+    ORDER,
+    OTHER_ORDER,
+    WHEEL,
+    Condition,
+    Population,
+    Run,
+    Scratch,
+)
 from nkcore.landscapes.surface import ABSENT, Surface, before, fitness, genome_of
 
 _COUNTED = 640  # where comparing all pairs costs as much as a radix sort
+_WHEEL_SLOTS = 2.0**31 - 2**10
 _SIGN = -(2**31)
 _LATER = np.repeat(np.array([0, -1], np.int32), 32)
 
@@ -158,40 +172,58 @@ def _settle_close_ranks(population: Population, scratch: Scratch, cost: float, s
 
 
 @inline
-def _build_wheel(population: Population, scratch: Scratch, cost: float, size: int) -> None:
+def _weigh(run: Run) -> None:
+    """Fill the desk's weights: by the user's rule, or in proportion to merit."""
+    condition, population, scratch = run
+    size, cost, desk = condition.size, condition.learning_cost, scratch.desk
+    for first in range(0, size, WIDTH):
+        store(desk.fitness, first, _merits(population, scratch, cost, first))
+    if condition.selection_call:
+        ask(desk, condition.selection_call, float(size))
+        return
     lowest, highest = _extreme_merits(population, scratch, cost, size)
-    wheel, floor, weights = scratch.work[WHEEL], min(lowest, 0.0), 0.0
-    for individual in range(size):
-        weights += scratch.fitness[individual] - population.steps[individual] * cost - floor
-    for individual in range(size):
-        weight = scratch.fitness[individual] - population.steps[individual] * cost - floor
-        wheel[scratch.ranks[individual]] = (weight / weights if highest > floor else 1 / size) * (
-            2**31 - 2**10
-        )
-    for place in range(1, size):
-        wheel[place] += wheel[place - 1]
+    floor = min(lowest, 0.0)
+    for first in range(0, size, WIDTH):
+        store(desk.weights, first, load(desk.fitness, first) - floor if highest > floor else floats(1.0))
 
 
 @inline
-def rank(surface: Surface, condition: Condition, population: Population, scratch: Scratch) -> None:
+def _build_wheel(scratch: Scratch, size: int) -> None:
+    wheel, weights, whole = scratch.work[WHEEL], scratch.desk.weights, 0.0
+    for individual in range(size):
+        whole += weights[individual]
+    for first in range(0, size, WIDTH):
+        scatter(wheel, scratch.ranks, first, truncate(load(weights, first) / whole * _WHEEL_SLOTS))
+    edge = 0
+    for place in range(size):
+        edge += wheel[place]
+        wheel[place] = edge
+
+
+@inline
+def rank(surface: Surface, run: Run) -> None:
     """Fill `scratch.ranks`, with 0 for the best, and prepare for `draw_parents`."""
-    size, keys, cost = condition.size, scratch.keys, condition.learning_cost
-    if cost or not condition.contestants:
+    condition, population, scratch = run
+    size, cost = condition.size, condition.learning_cost
+    keys = if_whole(scratch.keys, scratch.work[MERIT_KEYS])
+    is_rounded = cost > 0 or not is_whole(scratch.keys)
+    if is_rounded or not condition.contestants:
         for first in range(0, size, WIDTH):
-            store(scratch.fitness, first, fitness(surface, load(keys, first)))
-    if cost:
+            store(scratch.fitness, first, fitness(surface, load(scratch.keys, first)))
+    if is_rounded:
         _round_merits(population, scratch, cost, size)
         keys = scratch.work[MERIT_KEYS]
-    if size < 64 and genome_of(surface).spare_key_bits and not cost:
+    if size < 64 and genome_of(surface).spare_key_bits and not is_rounded:
         _rank_tagged(keys, size, scratch.ranks, scratch.work[MERIT_KEYS])
     elif size <= _COUNTED:
         _rank_by_counting(keys, size, scratch.ranks)
     else:
         _rank_by_radix(keys, size, scratch.ranks, scratch.work)
-    if cost:
+    if is_rounded:
         _settle_close_ranks(population, scratch, cost, size)
     if not condition.contestants:
-        _build_wheel(population, scratch, cost, size)
+        _weigh(run)
+        _build_wheel(scratch, size)
 
 
 @inline

@@ -4,13 +4,20 @@ import math
 import re
 from typing import Any, ClassVar, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, InstanceOf, field_validator
 
-from nkcore.settings import Rate, SettingError, Settings, automatic, resolve_rate
+from nkcore.hybrid.costs import run_cost
+from nkcore.hybrid.starts import checked_starts, start_texts
+from nkcore.kind import Cost, MethodSettings, Shape
+from nkcore.outcomes import SERIES
+from nkcore.parts.part import Part
+from nkcore.settings import Rate, SettingError, automatic, resolve_rate
 
 MAX_EVENTS = 1_000_000
 MAX_POPULATION = 100_000
 MAX_GENES = 2**26  # population_size times n
+_BUILT_IN = {"selection": "rank", "crossover": "uniform", "mutation": "per_site"}
+_FEW = 10  # with a budget, a user's learning rule must make one evaluation in so many calls
 
 
 def resolve_genes(examined: int | str, moves: int) -> int | str:
@@ -18,13 +25,20 @@ def resolve_genes(examined: int | str, moves: int) -> int | str:
     return {"stochastic": 1, "steepest": moves}.get(str(examined), examined)
 
 
-class HybridSettings(Settings):
-    """Lifetime learning and evolution, as in Todd et al."""
+class HybridSettings(MethodSettings):
+    """Lifetime learning and evolution, as in Todd et al. Further arguments of your parts are keys too."""
 
+    runner = "nkcore.hybrid.simulation:run_hybrids"
+    source = ("compiled", "hybrid")
+    whole_lists = ("record", "start")
     acts_with: ClassVar = {
         "tournament_size": ("selection", "tournament"),
         "truncation_share": ("selection", "truncation"),
         "lamarckian_probability": ("inheritance", "lamarckian"),
+        "genes_examined": ("learning", "climb"),
+        "accept_worse": ("learning", "climb"),
+        "temperature": ("learning", "climb"),
+        "mutation_rate": ("mutation", "per_site"),
     }
 
     kind: Literal["hybrid"] = Field("hybrid", description="The method.")
@@ -44,7 +58,10 @@ class HybridSettings(Settings):
         le=1,
         description="The probability that an individual passes on what it learned.",
     )
-    genes_examined: int | Literal["stochastic", "steepest"] = Field(
+    learning: Literal["climb"] | InstanceOf[Part] = Field(
+        "climb", description="What a learner does in an event: try one-site changes, or your own rule."
+    )
+    genes_examined: int | Literal["stochastic", "steepest"] | None = Field(
         "steepest",
         description="The number of one-site changes that a learner tries: 1 is stochastic, all is steepest.",
     )
@@ -69,7 +86,7 @@ class HybridSettings(Settings):
     elite_share: float = Field(
         0.1, ge=0, lt=1, description="The best share, rounded down, that passes on unchanged."
     )
-    selection: Literal["rank", "tournament", "truncation", "proportional"] = Field(
+    selection: Literal["rank", "tournament", "truncation", "proportional"] | InstanceOf[Part] = Field(
         "rank", description="How parents are chosen."
     )
     tournament_size: int | None = automatic(
@@ -89,11 +106,19 @@ class HybridSettings(Settings):
     parents: int = automatic(
         2, "2, or 1 with no crossover", ge=1, le=100, description="The number of parents of a child."
     )
-    crossover: Literal["uniform", "one_point", "two_point", "none"] = automatic(
+    crossover: Literal["uniform", "one_point", "two_point", "none"] | InstanceOf[Part] = automatic(
         "uniform", "uniform, or none with 1 parent", description="How the parents' genotypes are mixed."
     )
-    mutation_rate: Rate = Field(
+    mutation: Literal["per_site"] | InstanceOf[Part] = Field(
+        "per_site", description="How a child mutates: each site by `mutation_rate`, or by your own rule."
+    )
+    mutation_rate: Rate | None = Field(
         "1/n", description="The probability that mutation changes a locus or variable."
+    )
+    start: str | list[str] | None = Field(
+        None,
+        description="A genotype such as 0110, or a list, that fills the first population in turn. "
+        "Otherwise it is random.",
     )
     budget: int | None = Field(
         None,
@@ -103,6 +128,9 @@ class HybridSettings(Settings):
     )
     measures: bool = Field(
         False, description="Whether `curves` also has exploration, diversity and the Baldwin effect."
+    )
+    record: list[InstanceOf[Part]] | None = Field(
+        None, description="Your measure of the population as file.py:name, or a list of them."
     )
     traces: bool = Field(False, description="Whether `traces` keeps every event of every run.")
 
@@ -123,13 +151,28 @@ class HybridSettings(Settings):
 
     @field_validator("genes_examined", mode="plain")
     @classmethod
-    def _genes_examined(cls, value: Any) -> int | str:
+    def _genes_examined(cls, value: Any) -> int | str | None:
+        if value is None:
+            return None
         word = str(value).strip().lower()
         if word in ("stochastic", "steepest"):
             return word
         if not re.fullmatch(r"[1-9][0-9]{0,9}(\.0)?", word):
             raise ValueError(f"must be a whole number from 1, stochastic or steepest; got {value!r:.80}")
         return int(float(word))
+
+    @field_validator("start", mode="before")
+    @classmethod
+    def _start(cls, value: Any) -> Any:
+        return value if value is None else start_texts(value)
+
+    @field_validator("record", mode="before")
+    @classmethod
+    def _record(cls, value: Any) -> Any:
+        parts = value if isinstance(value, list | None) else [value]
+        if not all(isinstance(part, Part) for part in parts or ()):
+            raise ValueError(f"must name a function as file.py:name, or a list of them; got {value!r:.80}")
+        return parts or None
 
     @property
     def lifetime(self) -> int:
@@ -146,15 +189,31 @@ class HybridSettings(Settings):
         return min(self.population_size - 1, math.floor(self.elite_share * self.population_size + 1e-9))
 
     @property
+    def forgets(self) -> bool:
+        """Whether a reproduction can discard learning."""
+        return bool(self.lifetime and self.reproductions and self.lamarckian_probability < 1)
+
+    @property
+    def counts_vary(self) -> bool:
+        """Whether runs can differ in the evaluations that an event takes."""
+        return bool(self.lifetime) and isinstance(self.learning, Part)
+
+    @property
     def event_costs(self) -> tuple[int, int]:
-        """Evaluations in a learning event and in a reproduction."""
-        return self.population_size * int(self.genes_examined), self.population_size - self.elite
+        """Evaluations in a learning event and in a reproduction. A user's rule is taken to make few."""
+        size = self.population_size
+        return size * int(self.genes_examined) if self.genes_examined else -(-size // _FEW), size - self.elite
 
     @property
     def events(self) -> int:
+        """Of a run. With a budget and a user's learning rule, the most that a run may take."""
         if self.budget is None:
             return (self.lifetime + 1) * self.reproductions or self.lifetime
-        (learning, births), left = self.event_costs, max(1, self.budget - self.population_size)
+        events = self._events_within(self.budget)
+        return min(events, MAX_EVENTS) if self.counts_vary else events
+
+    def _events_within(self, budget: int) -> int:
+        (learning, births), left = self.event_costs, max(1, budget - self.population_size)
         if not self.reproductions:
             return -(-left // learning)
         cycles, left = divmod(left, self.lifetime * learning + births)
@@ -164,48 +223,76 @@ class HybridSettings(Settings):
     def learning_events(self) -> int:
         return self.events - (self.events // (self.lifetime + 1) if self.reproductions else 0)
 
-    @property
-    def adult_event(self) -> int:
-        """The event, from 0, after which the last adults are read: the last one, unless a reproduction
-        has discarded learning since. Then it is the last that ended a lifetime."""
-        forgets = self.lifetime and self.reproductions and self.lamarckian_probability < 1
-        if not forgets or self.events < self.lifetime:
-            return self.events - 1
-        return self.events - 1 - (self.events - self.lifetime) % (self.lifetime + 1)
-
-    def resolved(self, n: int, moves: int) -> Self:
-        """A checked copy in which all is a number, for n variable sites that can change in `moves` ways."""
-        examined = resolve_genes(self.genes_examined, moves)
-        if int(examined) > moves:
-            raise SettingError(
-                "genes_examined", f"must be from 1 to {moves}, the one-site changes here; got {examined}"
-            )
+    def fitted(self, problem: Any, shape: Shape) -> Self:
+        if not problem.is_landscape:
+            raise SettingError("kind", f"hybrid runs on landscapes, not on {problem.kind}")
+        n = shape.variable_sites
         if self.accept_worse and self.temperature:
             raise SettingError(
                 "temperature", "and accept_worse both say when to take a worse step; set only one"
             )
         if self.population_size * n > MAX_GENES:
             raise SettingError("population_size", f"must be at most {MAX_GENES // n:,} at n = {n}")
-        filled = {
-            "genes_examined": examined,
-            "mutation_rate": resolve_rate("mutation_rate", self.mutation_rate, n),
-        }
-        whole = self.model_copy(update=filled | self._inheritance() | self._selection() | self._mating(n))
+        filled = self._learning(shape.moves) | self._mutation(n) | self._inheritance() | self._selection()
+        start = self.start and checked_starts(self.start, problem.alphabet, shape.n, self.population_size)
+        whole = self.model_copy(update=filled | self._mating(n) | {"start": start})
         if whole.events > MAX_EVENTS:
             key = "schedule" if self.budget is None else "budget"
             raise SettingError(key, f"makes {whole.events:,} events; the limit is {MAX_EVENTS:,}")
         return whole
 
     def computation(self) -> Self:
-        """A resolved copy without the differences that change no number, so equal runs are made once."""
         unused: dict[str, Any] = {"inheritance": "darwinian"}
         if not self.lifetime:
-            unused |= {"genes_examined": 1, "accept_worse": 0.0, "temperature": 0.0}
+            unused |= {"learning": "climb", "genes_examined": 1, "accept_worse": 0.0, "temperature": 0.0}
+        if not self.reproductions:
+            own = {key: getattr(self, key) for key in ("selection", "crossover", "mutation")}
+            unused |= {key: _BUILT_IN[key] for key, value in own.items() if isinstance(value, Part)}
+            unused |= {"mutation_rate": self.mutation_rate or 0.0}
         if not self.lifetime or not self.reproductions:
             unused |= {"lamarckian_probability": 0.0, "learning_cost": 0.0}
         elif self.lamarckian_probability:
             unused["inheritance"] = "lamarckian"
         return self.model_copy(update=unused)
+
+    @property
+    def curve_size(self) -> tuple[int, int]:
+        return self.events, (len(SERIES) if self.measures else 2) + len(self.record or ())
+
+    def calls(self, shape: Shape) -> dict[str, float]:
+        likely = self.events / (_FEW if self.counts_vary and self.budget else 1)
+        lessons = likely * self.learning_events / self.events
+        births = (likely - lessons) * (self.population_size - self.elite)
+        learners = lessons * self.population_size
+        counts = {"learning": learners, "selection": likely - lessons, "record": likely}
+        evaluations = self.budget or births + learners * int(self.genes_examined or 1)
+        return counts | {"crossover": births, "mutation": births, "fitness": evaluations}
+
+    def cost(self, problem: Any, shape: Shape) -> Cost:
+        return run_cost(self, problem, shape)
+
+    def _refuse_idle(self, key: str) -> None:
+        for idle, (other, needed) in self.acts_with.items():
+            if other == key and idle in self.model_fields_set and getattr(self, idle):
+                raise SettingError(idle, f"has no effect on your own {key}; it needs {key}: {needed}")
+
+    def _learning(self, moves: int) -> dict[str, Any]:
+        if isinstance(self.learning, Part):
+            self._refuse_idle("learning")
+            return {"genes_examined": None}
+        examined = resolve_genes(self.genes_examined or "steepest", moves)
+        if int(examined) > moves:
+            raise SettingError(
+                "genes_examined", f"must be from 1 to {moves}, the one-site changes here; got {examined}"
+            )
+        return {"genes_examined": examined}
+
+    def _mutation(self, n: int) -> dict[str, Any]:
+        if isinstance(self.mutation, Part):
+            self._refuse_idle("mutation")
+            return {"mutation_rate": None}
+        rate = "1/n" if self.mutation_rate is None else self.mutation_rate
+        return {"mutation_rate": resolve_rate("mutation_rate", rate, n)}
 
     def _inheritance(self) -> dict[str, Any]:
         if "lamarckian_probability" not in self.model_fields_set:
@@ -236,13 +323,14 @@ class HybridSettings(Settings):
         given = self.model_fields_set
         parents = 1 if self.crossover == "none" and "parents" not in given else self.parents
         crossover = "none" if parents == 1 and "crossover" not in given else self.crossover
-        cuts = {"one_point": 1, "two_point": 2}.get(crossover, 0)
-        if (parents == 1) != (crossover == "none") or (cuts and parents != 2):
+        cuts = {"one_point": 1, "two_point": 2}.get(str(crossover), 0)
+        of_two = cuts or isinstance(crossover, Part)
+        if (parents == 1) != (crossover == "none") or (of_two and parents != 2):
             needs = (
                 "exactly 1 parent"
                 if crossover == "none"
                 else "exactly 2 parents"
-                if cuts
+                if of_two
                 else "2 or more parents"
             )
             raise SettingError("crossover", f"{crossover} needs {needs}, but parents is {parents}")

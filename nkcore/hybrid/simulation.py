@@ -1,20 +1,26 @@
 """Run conditions of the hybrid model on a bank of landscapes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from nkcore.compiled.generator import Generator
 from nkcore.compiled.jit import SameTypes, lean_kernel
+from nkcore.errors import InputError
 from nkcore.hybrid.events import advance
 from nkcore.hybrid.settings import HybridSettings
-from nkcore.hybrid.state import BEST, MEAN, OUTCOME, Conditions, Log, Population, Scratch
+from nkcore.hybrid.stages import Cast
+from nkcore.hybrid.state import EVALUATIONS, OUTCOME, RECORDED, Conditions, Log, Population, Scratch
 from nkcore.landscapes.bank import Bank
 from nkcore.landscapes.landscape import Landscape
 from nkcore.outcomes import SERIES, Outcome
+from nkcore.parts.binding import explaining
+from nkcore.settings import normal
 
 _EVENTS_AT_ONCE = 1_000_000
 _GENES_AT_ONCE = 2**29  # in the populations that take turns on a changing landscape
+_AS_THEY_ARE = "best_ever best_adult mean_adult best_final mean_final innate_final learned_distance"
 
 
 @lean_kernel
@@ -30,10 +36,25 @@ def _add(trace: np.ndarray, moments: np.ndarray, first: bool) -> None:
         squares[at] += deviation * deviation
 
 
+@lean_kernel
+def _sum_up_records(log: Log, conditions: np.ndarray, recorded: np.ndarray) -> None:
+    """Each record's last value, and its average over the events."""
+    for run in range(len(conditions)):
+        start, events = conditions[run].trace_start, log.outcomes[run].events
+        for at in range(conditions[run].recorders):
+            whole = 0.0
+            for event in range(1, events + 1):
+                whole += log.trace[start + event, RECORDED + at]
+            recorded[run, at, 0], recorded[run, at, 1] = (
+                log.trace[start + events, RECORDED + at],
+                whole / events,
+            )
+
+
 def evaluations_by_event(method: HybridSettings) -> np.ndarray:
-    """Evaluations so far, the first population's included, at the end of each event."""
+    """Evaluations so far at the founding, and at the end of each event."""
     learning, births = method.event_costs
-    events = np.arange(1, method.events + 1)
+    events = np.arange(method.events + 1)
     reproductions = events // (method.lifetime + 1) if method.reproductions else 0
     spent = method.population_size + reproductions * births + (events - reproductions) * learning
     return spent if method.budget is None else np.minimum(spent, method.budget)
@@ -43,7 +64,7 @@ def _lookups(methods: Sequence[HybridSettings], moves: int, epoch: int) -> tuple
     """About how many steepest and how many partial learning steps one landscape will see."""
     steps = [0.0, 0.0]
     for method in methods:
-        if method.genes_examined != 1 and method.lifetime:
+        if method.genes_examined not in (1, None) and method.lifetime:
             busy = 1 if method.accept_worse or method.temperature else min(1, 8 / min(method.lifetime, epoch))
             steps[method.genes_examined != moves] += (
                 min(method.learning_events, epoch) * busy * method.population_size
@@ -64,85 +85,103 @@ def _batches(methods: Sequence[HybridSettings], sites: int) -> Iterator[list[Hyb
     yield batch
 
 
-def run_hybrids(landscape: Landscape, methods: Sequence[HybridSettings], bank: Bank) -> list[Outcome]:
-    """One outcome for each resolved method, over the bank's replicates."""
+def run_hybrids(
+    landscape: Landscape, methods: Sequence[HybridSettings], bank: Bank, **_: Any
+) -> list[Outcome]:
+    """One outcome for each fitted method, over the bank's replicates."""
     batches = _batches(methods, len(landscape.variable_sites))
-    return [
-        outcome for batch in batches for outcome in _Batch(landscape, batch, len(bank.replicates)).run(bank)
-    ]
+    return [outcome for batch in batches for outcome in Batch(landscape, batch).run(bank)]
 
 
-class _Batch:
-    def __init__(self, landscape: Landscape, methods: list[HybridSettings], replicates: int) -> None:
+class Batch:
+    """Conditions that take turns on each landscape. `watcher` is the address of a further recorder."""
+
+    def __init__(self, landscape: Landscape, methods: list[HybridSettings], watcher: int = 0) -> None:
         self.landscape, self.methods = landscape, methods
-        self.conditions = Conditions.of(methods, len(landscape.variable_sites), landscape.settings.neutral)
-        self.starts = self.conditions.records["trace_start"]
-        series = len(SERIES) if any(method.measures for method in methods) else 2
-        trace = np.zeros((sum(method.events for method in methods), series))
-        self.log = Log(
-            trace, np.zeros(len(methods), OUTCOME), np.zeros((len(methods), landscape.words), np.int32)
-        )
-        self.moments = np.zeros((3, trace.size))
-        self.outcomes = np.zeros((replicates, len(methods)), OUTCOME)
-        self.solutions = np.zeros((replicates, *self.log.solutions.shape), np.int32)
-        self.finals = np.zeros((replicates, 2, len(methods)))
-        self.traces = {
-            run: np.zeros((series, replicates, method.events))
-            for run, method in enumerate(methods)
-            if method.traces
-        }
+        longest, size = max(one.events for one in methods), max(one.population_size for one in methods)
+        self._epochs = range(0, longest, landscape.settings.epoch or longest)
+        self._populations = Population.allocate(landscape, size, len(methods) if len(self._epochs) > 1 else 1)
+        is_recorded, rng = bool(watcher or any(method.record for method in methods)), Generator()
+        parents = max(method.parents for method in methods)
+        self.scratch = Scratch.allocate(landscape, size, parents, rng.state, is_recorded)
+        self.cast = Cast(landscape, self.scratch.desk, rng)
+        self._conditions = Conditions.of(methods, landscape, self.cast.address, watcher)
+        self._records = self._conditions.records
+        self._log = Log.allocate(self._records, landscape.words)
+        landscape.expect(*_lookups(methods, landscape.moves, self._epochs.step))
 
     def run(self, bank: Bank) -> list[Outcome]:
-        landscape, methods, log = self.landscape, self.methods, self.log
-        longest, size = (
-            max(method.events for method in methods),
-            max(method.population_size for method in methods),
-        )
-        epoch = min(longest, getattr(landscape.settings, "change_every", None) or longest)
-        populations = Population.allocate(landscape, size, len(methods) if epoch < longest else 1)
-        scratch, flat = Scratch.allocate(landscape, size), log.trace.ravel()
-        landscape.expect(*_lookups(methods, landscape.moves, epoch))
-        last = (self.starts + [method.events - 1 for method in methods]) * log.trace.shape[1]
-        finals = np.array([last + BEST, last + MEAN])
-        outcomes, outcome = self.outcomes.view(np.int64), log.outcomes.view(np.int64)  # quick to copy
-        go = SameTypes(advance)
-        for at, seed in enumerate(bank.visit(landscape)):
-            for start in range(0, longest, epoch):
-                if start:
-                    landscape.change(start // epoch)
-                go(
-                    landscape.surface,
-                    self.conditions,
-                    populations,
-                    scratch,
-                    log,
-                    (seed, start, start + epoch),
-                )
-            _add(flat, self.moments, at == 0)
-            self.finals[at], outcomes[at], self.solutions[at] = flat[finals], outcome, log.solutions
-            for run, traces in self.traces.items():
-                traces[:, at] = log.trace[self.starts[run] :][: traces.shape[2]].T
-        return [self._outcome(run, bank) for run in range(len(methods))]
+        log, count, most = self._log, len(bank.replicates), self._records["recorders"].max()
+        self._moments = np.zeros((3, log.trace.size))
+        self._outcomes = np.zeros((count, len(self.methods)), OUTCOME)
+        self._solutions = np.zeros((count, *log.solutions.shape), np.int32)
+        self._recorded = np.zeros((count, len(self.methods), most, 2))
+        self._traces = {
+            run: np.zeros((log.trace.shape[1], count, method.events))
+            for run, method in enumerate(self.methods)
+            if method.traces
+        }
+        outcomes, outcome = self._outcomes.view(np.int64), log.outcomes.view(np.int64)  # quick to copy
+        flat, go, sum_up = log.trace.ravel(), SameTypes(advance), SameTypes(_sum_up_records)
+        with explaining(self.cast.parts):
+            for at, seed in enumerate(bank.visit(self.landscape)):
+                self._run_replicate(go, seed)
+                _add(flat, self._moments, at == 0)
+                outcomes[at], self._solutions[at] = outcome, log.solutions
+                if most:
+                    sum_up(log, self._records, self._recorded[at])
+                for run, traces in self._traces.items():
+                    traces[:, at] = log.trace[self._records[run]["trace_start"] + 1 :][: traces.shape[2]].T
+        return [self._outcome(run, bank) for run in range(len(self.methods))]
+
+    def _run_replicate(self, go: Callable[..., None], seed: int) -> None:
+        landscape, epoch = self.landscape, self._epochs.step
+        for start in self._epochs:
+            if start:
+                landscape.change(start // epoch)
+            self.cast.meet()
+            span = seed, start, start + epoch
+            go(landscape.surface, self._conditions, self._populations, self.scratch, self._log, span)
+
+    def _runs(self, run: int) -> dict[str, Any]:
+        method, landscape, outcomes = self.methods[run], self.landscape, self._outcomes[:, run]
+        if method.counts_vary and method.budget and outcomes["spent"].min() < method.budget:
+            raise InputError(
+                f"{method.parts[0].place}: with the learning rule {method.learning}, a run spent only "
+                f"{outcomes['spent'].min():,} evaluations of its budget in {method.events:,} events. "
+                "Leave budget out, or lower it"
+            )
+        runs: dict[str, Any] = {name: outcomes[name] for name in _AS_THEY_ARE.split()}
+        runs["average_best"] = outcomes["best_sum"] / outcomes["events"]
+        runs["average_mean"] = outcomes["mean_sum"] / outcomes["events"]
+        runs["evaluations"] = outcomes["spent"]
+        runs["best_solution"] = landscape.texts(landscape.unpack(self._solutions[:, run]))
+        if landscape.optimum_fitness is not None:
+            reached = outcomes["evaluations_to_target"]
+            runs["found_optimum"] = runs["reached_target"] = reached > 0
+            runs["evaluations_to_target"] = np.where(reached > 0, reached, np.nan)
+        for at, name in enumerate(_record_names(method)):
+            runs[name], runs[f"average_{name}"] = self._recorded[:, run, at].T
+        return runs
 
     def _outcome(self, run: int, bank: Bank) -> Outcome:
-        method, landscape, count = self.methods[run], self.landscape, len(bank.replicates)
-        outcomes, names = self.outcomes[:, run], SERIES if method.measures else SERIES[:2]
-        reached = outcomes["evaluations_to_target"]
-        runs: dict[str, Any] = {name: outcomes[name] for name in ("best_ever", "best_adult", "mean_adult")}
-        runs["best_final"], runs["mean_final"] = self.finals[:, :, run].T
-        runs["average_best"] = outcomes["best_sum"] / method.events
-        runs["average_mean"] = outcomes["mean_sum"] / method.events
-        runs["evaluations"] = outcomes["spent"]
-        runs["best_solution"] = landscape.texts(landscape.unpack(self.solutions[:, run]))
-        if landscape.optimum_known:
-            runs |= {
-                "found_optimum": reached > 0,
-                "reached_target": reached > 0,
-                "evaluations_to_target": np.where(reached > 0, reached, np.nan),
-            }
-        moments = self.moments.reshape(3, *self.log.trace.shape)[:, self.starts[run] :][:, : method.events]
-        origin, sums, squares = moments.transpose(0, 2, 1)
-        means = dict(zip(names, origin + sums / count, strict=False))
-        spreads = dict(zip(names, np.maximum(squares - sums * sums / count, 0), strict=False))
-        traces = dict(zip(names, self.traces[run], strict=False)) if method.traces else {}
-        return Outcome(bank.replicates, runs, evaluations_by_event(method), means, spreads, traces)
+        method, count = self.methods[run], len(bank.replicates)
+        events = self._outcomes["events"][:, run].min()  # that every run reached
+        columns = {name: at for at, name in enumerate(SERIES if method.measures else SERIES[:2])}
+        columns |= {name: at for at, name in enumerate(_record_names(method), RECORDED)}
+        moments = self._moments.reshape(3, *self._log.trace.shape)[:, self._records[run]["trace_start"] :]
+        origin, sums, squares = moments[:, : events + 1].transpose(0, 2, 1)
+        means, spreads = origin + sums / count, np.maximum(squares - sums * sums / count, 0)
+        return Outcome(
+            bank.replicates,
+            self._runs(run),
+            means[EVALUATIONS] if method.counts_vary else evaluations_by_event(method),
+            {name: means[at] for name, at in columns.items()},
+            {name: spreads[at] for name, at in columns.items()},
+            {name: self._traces[run][at, :, :events] for name, at in columns.items() if method.traces},
+            first_step=0,
+        )
+
+
+def _record_names(method: HybridSettings) -> list[str]:
+    return [normal(part.name) for part in method.record or ()]

@@ -3,14 +3,29 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, overload
+from typing import Any
 
 import numpy as np
 
 from nkcore.compiled.lanes import padded
 from nkcore.errors import InputError
 from nkcore.landscapes.statistics import Statistics
-from nkcore.landscapes.surface import ABSENT, UNKNOWN, Surface, Walkers, score_all, top_fitness
+from nkcore.landscapes.surface import UNKNOWN, Surface, Walkers, score_all, top_fitness
+from nkcore.parts.binding import BoundPart, explaining
+from nkcore.parts.part import at_home
+
+
+def shift_for(alleles: int) -> int:
+    """As in `Genome`."""
+    return ((alleles - 1).bit_length() - 1).bit_length()
+
+
+def _holds_numbers(values: Any) -> bool:
+    if isinstance(values, np.ndarray):
+        return values.ndim > 0 and values.dtype.kind in "biuf"
+    if isinstance(values, list | tuple):
+        return bool(values) and _holds_numbers(values[0])
+    return isinstance(values, int | float | np.number | np.bool_)
 
 
 class Landscape(ABC):
@@ -21,10 +36,12 @@ class Landscape(ABC):
     alphabets: Sequence[Sequence[str]]  # the alleles of each site
     variable_sites: np.ndarray  # those with more than one allele; kernels see no others
     shift = 0  # as in `Genome`
+    key_type: type = np.int32
+    parts: Sequence[BoundPart] = ()  # the user's functions behind it
     memo_size = 0  # numbers that a walker remembers
     extremes: tuple[int, int] | None = None  # the lowest and highest key
     separator = ""  # between alleles of several characters
-    all_alleles_known = True  # otherwise a genotype with any other allele is unmeasured
+    has_gaps = False  # whether some genotypes, and any with an allele beyond `alphabets`, are unmeasured
 
     @abstractmethod
     def statistics(self) -> Statistics: ...
@@ -51,40 +68,76 @@ class Landscape(ABC):
     def words(self) -> int:
         return -(-len(self.variable_sites) >> (5 - self.shift))
 
-    @property
-    def optimum_known(self) -> bool:
-        return bool(self.surface.scale.top != UNKNOWN)
+    def move_table(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each move's variable site, and the offset that it adds to the allele, round the alphabet."""
+        others = self.allele_counts - 1
+        sites = np.repeat(np.arange(len(others), dtype=np.int32), others)
+        return sites, np.concatenate([np.arange(1, count + 1, dtype=np.int32) for count in others])
 
     @property
     def optimum_fitness(self) -> float | None:
-        if not self.optimum_known:
+        if self.surface.scale.top == UNKNOWN:
             return None
         return 1.0 if self.settings.normalise else float(top_fitness(self.surface))
 
-    @overload
-    def fitness(self, genotypes: str) -> float: ...  # type: ignore[overload-overlap]
-    @overload
-    def fitness(self, genotypes: Iterable[str]) -> np.ndarray: ...
-    def fitness(self, genotypes: str | Iterable[str]) -> float | np.ndarray:
-        """The fitness of a genotype such as "0110", or of each of many. NaN if it is unmeasured."""
+    @property
+    def solved_at(self) -> float | None:
+        """The fitness that counts as the optimum's."""
+        return self.optimum_fitness
+
+    def fitness(self, genotypes: Any) -> Any:
+        """The fitness of a genotype, or an array of that of many. NaN stands for unmeasured.
+
+        A genotype is text such as "0110", or a row of allele numbers. An array's last axis is the sites.
+        """
         if isinstance(genotypes, str) or not isinstance(genotypes, Iterable):
-            return float(self.fitness([genotypes])[0])
-        rows = np.array([self._parse(genotype) for genotype in genotypes]).reshape(-1, len(self.alphabets))
-        return np.where((rows < 0).any(axis=1), np.nan, self.evaluate(rows[:, self.variable_sites].clip(0)))
+            return float(self._of_texts([genotypes])[0])
+        listed = genotypes if isinstance(genotypes, np.ndarray) else list(genotypes)
+        return self._of_numbers(listed) if _holds_numbers(listed) else self._of_texts(listed)
+
+    def _of_texts(self, genotypes: Iterable[str]) -> np.ndarray:
+        rows = self.parse(genotypes)
+        return np.where(
+            (rows < 0).any(axis=1), np.nan, self._of_numbers(rows[:, self.variable_sites].clip(0))
+        )
+
+    def _of_numbers(self, genotypes: Any) -> Any:
+        try:
+            rows = np.asarray(genotypes)
+        except ValueError:
+            raise self._not_alleles() from None
+        with at_home(part.part for part in self.parts):
+            values = self.evaluate(rows.reshape(-1, rows.shape[-1])).reshape(rows.shape[:-1])
+        return values if values.ndim else float(values)
+
+    def parse(self, genotypes: Iterable[str]) -> np.ndarray:
+        """[genotype, site], at all sites: allele numbers, with -1 for one that was never measured there."""
+        return np.array([self._parse(genotype) for genotype in genotypes], int).reshape(
+            -1, len(self.alphabets)
+        )
 
     def evaluate(self, alleles: np.ndarray) -> np.ndarray:
         """The fitness of rows of allele numbers at the variable sites."""
-        walkers, values = self.place(self._checked(alleles))
-        return np.where(walkers.keys == ABSENT, np.nan, values)[: len(alleles)]
+        return self.place(self._checked(alleles))[1][: len(alleles)]
+
+    def examples(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Rows of allele numbers that have a fitness."""
+        return rng.integers(self.allele_counts, size=(count, len(self.variable_sites)))
+
+    def walkers(self, count: int) -> Walkers:
+        room = padded(count)
+        genes, memo = np.zeros((self.words, room), np.int32), np.empty(room * self.memo_size, np.int32)
+        return Walkers(genes, np.zeros(room, self.key_type), memo)
 
     def place(self, alleles: np.ndarray) -> tuple[Walkers, np.ndarray]:
         """Scored walkers at these genotypes, and their fitness; both padded."""
-        room = padded(len(alleles))
-        walkers = Walkers(
-            self.pack(alleles, room), np.zeros(room, np.int32), np.empty(room * self.memo_size, np.int32)
-        )
-        values = np.zeros(room)
-        score_all(self.surface, walkers, len(alleles), values)
+        walkers = self.walkers(len(alleles))
+        values = np.zeros(len(walkers.keys))
+        walkers.genes[:] = self.pack(alleles, len(values))
+        if len(alleles):  # lanes that overhang must not ask about a genotype that nobody wants
+            walkers.genes[:, len(alleles) :] = walkers.genes[:, :1]
+        with explaining(self.parts):
+            score_all(self.surface, walkers, len(alleles), values)
         return walkers, values
 
     def pack(self, alleles: np.ndarray, room: int) -> np.ndarray:
@@ -105,6 +158,12 @@ class Landscape(ABC):
 
     def texts(self, alleles: np.ndarray) -> np.ndarray:
         """Rows of allele numbers as genotypes, in UTF-8."""
+        if self._has_digits:
+            return (
+                (alleles.astype(np.uint8, order="C") + np.uint8(ord("0")))
+                .view(f"S{alleles.shape[1]}")
+                .ravel()
+            )
         distinct, which = np.unique(alleles, axis=0, return_inverse=True)
         rows = np.zeros((len(distinct), len(self.alphabets)), np.intp)
         rows[:, self.variable_sites] = distinct
@@ -114,24 +173,34 @@ class Landscape(ABC):
         return np.array([self.separator.join(row).encode() for row in spelt])[which.ravel()]
 
     @cached_property
-    def _allele_counts(self) -> np.ndarray:
-        return np.array([len(self.alphabets[site]) for site in self.variable_sites], np.uint8)
+    def _has_digits(self) -> bool:
+        """Whether every site varies, and each allele is written as its own number."""
+        plain = (len(own) > 1 and tuple(own) == tuple("0123456789"[: len(own)]) for own in self.alphabets)
+        return not self.separator and all(plain)
+
+    @cached_property
+    def allele_counts(self) -> np.ndarray:
+        """At each variable site."""
+        return np.array([len(self.alphabets[site]) for site in self.variable_sites], np.int64)
 
     def _checked(self, alleles: np.ndarray) -> np.ndarray:
         """Kernels check no bounds, so a number that is no allele must not reach them."""
-        given, counts = np.asarray(alleles), self._allele_counts
+        given, counts = np.asarray(alleles), self.allele_counts
         if given.shape[1:] == counts.shape and given.dtype.kind in "biuf":
-            rows = given.astype(np.uint8)
-            if ((rows == given) & (rows < counts)).all():
+            with np.errstate(invalid="ignore"):
+                rows = given.astype(np.uint8)
+            if ((rows == given) & (rows <= (counts - 1).astype(np.uint8))).all():
                 return rows
-        raise InputError(
-            f"evaluate takes rows of {len(counts)} allele numbers, each from 0 to one less than its site's "
-            "number of alleles; fitness takes genotypes as text"
+        raise self._not_alleles()
+
+    def _not_alleles(self) -> InputError:
+        return InputError(
+            f"a genotype here is text, or {len(self.variable_sites)} allele numbers, one for each site that "
+            "varies, each from 0 to one less than the site's number of alleles"
         )
 
     def _parse(self, genotype: str) -> list[int]:
-        """Allele numbers, with -1 for an allele that was never measured at its site."""
-        strict = self.all_alleles_known or not isinstance(genotype, str)
+        strict = not self.has_gaps or not isinstance(genotype, str)
         try:
             alleles = genotype.split(self.separator) if self.separator else genotype
             return [

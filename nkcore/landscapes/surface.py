@@ -1,8 +1,8 @@
 """What kernels can ask of any landscape.
 
 A surface is a landscape's compiled form: a named tuple with its own versions of the functions
-below. Kernels compare genotypes by key, a whole number that orders them as fitness does, and
-turn keys into fitness only to record them. An unmeasured genotype has the key `ABSENT`.
+below. Kernels compare genotypes by key, a number that orders them as fitness does, and
+turn keys into fitness only to record them. An unmeasured genotype has a key below all others.
 """
 
 from typing import Any, NamedTuple
@@ -28,11 +28,13 @@ from nkcore.compiled.lanes import (
     store,
     to_floats,
     total,
+    where,
 )
-from nkcore.compiled.streams import Stream, draw
+from nkcore.compiled.streams import Stream, below, draw
+from nkcore.landscapes.rows import pack_row
 
-ABSENT = -1
-UNKNOWN = -2  # the top key of a landscape whose optimum nobody knows
+ABSENT = -1  # that key, where keys are whole numbers
+UNKNOWN = 2**31  # the top key of a landscape whose optimum nobody knows
 Surface = Any
 
 
@@ -53,7 +55,7 @@ class Scale(NamedTuple):
     low: int
     factor: float
     exponent: float
-    top: int
+    top: float
 
 
 class Walkers(NamedTuple):
@@ -75,9 +77,22 @@ def alleles_at(surface: Surface, site: int) -> int:
 
 
 @polymorphic
+def no_keys(surface: Surface) -> Ints:
+    """Lanes of the key that no genotype has."""
+    return ints(ABSENT)
+
+
+@polymorphic
 def score(surface: Surface, walkers: Walkers, first: int) -> Ints:
     """The keys of the eight walkers from `first`, a multiple of eight."""
     raise NotImplementedError
+
+
+@polymorphic
+def score_row(surface: Surface, row: np.ndarray, walker: Walkers) -> float:
+    """The key of a row of allele numbers. `walker` is scratch."""
+    pack_row(genome_of(surface), row, walker.genes, 0)
+    return lane(score(surface, walker, 0), 0)
 
 
 @polymorphic
@@ -100,8 +115,12 @@ def step(surface: Surface, walkers: Walkers, first: int, moves: Ints, moving: Ma
 
 @polymorphic
 def fitness(surface: Surface, keys: Ints) -> Floats:
-    """The fitness of each key, and 0 for `ABSENT`."""
-    scale = surface.scale
+    """The fitness of each key, and 0 for an absent one."""
+    return scaled(surface.scale, keys)
+
+
+@inline
+def scaled(scale: Scale, keys: Ints) -> Floats:
     return power(minimum(to_floats(maximum(keys - scale.low, 0)) * scale.factor, 1.0), scale.exponent)
 
 
@@ -113,11 +132,23 @@ def draw_genotypes(surface: Surface, genes: np.ndarray, first: int, stream: Stre
         store(genes, (word, first), draw(stream) >> max(0, 32 * (word + 1) - genome.sites))
 
 
-@polymorphic
+@inline
 def mutate(surface: Surface, genes: np.ndarray, sites: np.ndarray, first: int, stream: Stream) -> None:
     """Give another allele to each site whose lowest bit is set in `sites`."""
-    for word in range(genome_of(surface).words):
+    genome = genome_of(surface)
+    for word in range(0 if genome.shift else genome.words):
         store(genes, (word, first), load(genes, (word, first)) ^ load(sites, (word, first)))
+    for site in range(genome.sites if genome.shift else 0):
+        hit, count, bit = (
+            allele(genome, sites, site, first) > 0,
+            alleles_at(surface, site),
+            site << genome.shift,
+        )
+        old = allele(genome, genes, site, first)
+        new = old + 1 + below(stream, count - 1) if count > 2 else old + 1
+        new -= where(new >= count, count, 0)
+        flips = where(hit, (old ^ new) << (bit & 31), 0)
+        store(genes, (bit >> 5, first), load(genes, (bit >> 5, first)) ^ flips)
 
 
 @inline
@@ -139,13 +170,13 @@ def before(end: int, first: int) -> Mask:
 
 
 @inline
-def fitness_of(surface: Surface, key: int) -> float:
-    return lane(fitness(surface, ints(key)), 0)
+def fitness_of(surface: Surface, key: float) -> float:
+    return lane(fitness(surface, maximum(no_keys(surface), key)), 0)
 
 
 @inline
 def tally_plainly(surface: Surface, keys: np.ndarray, size: int) -> tuple[int, float]:
-    top, fitnesses = ints(ABSENT), floats(0.0)
+    top, fitnesses = no_keys(surface), floats(0.0)
     for first in range(0, size, WIDTH):
         top, fitnesses = maximum(top, load(keys, first)), fitnesses + fitness(surface, load(keys, first))
     return largest(top), total(fitnesses)
@@ -170,7 +201,7 @@ def score_all(surface: Surface, walkers: Walkers, count: int, values: np.ndarray
     for first in range(0, count, WIDTH):
         keys = score(surface, walkers, first)
         store(walkers.keys, first, keys)
-        store(values, first, fitness(surface, keys))
+        store(values, first, where(keys > no_keys(surface), fitness(surface, keys), np.nan))
 
 
 @lean_kernel

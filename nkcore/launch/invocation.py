@@ -19,13 +19,13 @@ from nkcore.launch.cluster.profile import restore_profile
 from nkcore.launch.cluster.start import start_cluster
 from nkcore.launch.ending import ending
 from nkcore.launch.flags import check_flags, is_given, repeated_rules
-from nkcore.launch.locations import STUDIES_VARIABLE, find_study
+from nkcore.launch.locations import STUDIES_VARIABLE
 from nkcore.launch.outlook import outlook
 from nkcore.launch.rules import handle_of, receipt_path
 from nkcore.planning.packing import JobSize
 from nkcore.planning.plan import Plan
 from nkcore.settings import SettingError, Settings, automatic
-from nkcore.study.bundled import bundled_studies
+from nkcore.study.bundled import bundled_studies, find_study
 from nkcore.study.schema import MAX_REPLICATES, read_study
 
 

@@ -63,8 +63,6 @@ def _work(store: Store, job: Job) -> None:
         if job.name not in (store.latest() or ()):
             raise InputError(f"{store.results}: a later run has replaced the one that ordered {job.name}")
         leftovers = [*store.results.glob(".*.partial"), *store.results.glob("figures/.*.partial")]
-    elif "optimizer" not in job.work["engines"]:
-        _hidden.add("scipy")
     for leftover in leftovers:
         leftover.unlink()
     resolve_name(_WORKERS[job.rule])(store, job)

@@ -1,8 +1,6 @@
 """The tables that a study reads, and one line on what it still needs: runs, jobs, time and disk."""
 
-from nkcore.landscapes.settings import FileSettings
 from nkcore.planning.plan import Plan
-from nkcore.problems.objective_settings import ObjectiveSettings
 
 
 def _so_many(count: int, noun: str) -> str:
@@ -17,7 +15,7 @@ def _duration(seconds: float) -> str:
 
 def outlook(plan: Plan) -> str:
     problems = (condition.subject.settings for condition in plan.study.conditions)
-    tables = dict.fromkeys(problem.reading for problem in problems if isinstance(problem, FileSettings))
+    tables = dict.fromkeys(problem.reading for problem in problems if problem.reading)
     return "\n".join([*(f"Reading {table}." for table in tables), _needs(plan)])
 
 
@@ -29,7 +27,7 @@ def _needs(plan: Plan) -> str:
     if not plan.pending:
         return f"{study.name}: {size}. Up to date."
     time = _duration(sum(job.seconds for job in plan.pending.values()))
-    users = any(isinstance(one.subject.settings, ObjectiveSettings) for one in study.conditions)
+    users = any(one.subject.settings.is_costly for one in study.conditions)
     guess = " (if your objective takes a second)" * users
     return (
         f"{study.name}: {size}. To compute: {_so_many(plan.runs_left, 'distinct run')}, "

@@ -8,8 +8,8 @@ from filelock import FileLock, Timeout
 
 from nkcore.errors import InputError
 from nkcore.jobs.folders import RESULTS, RULES, Store
-from nkcore.launch.locations import find_study
 from nkcore.planning.plan import Plan
+from nkcore.study.bundled import find_study
 from nkcore.study.schema import read_study
 
 

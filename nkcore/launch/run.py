@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from nkcore.errors import InputError
-from nkcore.launch.locations import PROFILES, ROOT, STUDIES_VARIABLE, find_study
+from nkcore.launch.locations import PROFILES, STUDIES_VARIABLE
+from nkcore.study.bundled import ROOT, find_study
 
 
 def _profile(name: str) -> str:

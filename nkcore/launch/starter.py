@@ -6,7 +6,8 @@ import shutil
 from pathlib import Path
 
 from nkcore.errors import InputError
-from nkcore.launch.locations import PROFILES, ROOT, find_study
+from nkcore.launch.locations import PROFILES
+from nkcore.study.bundled import ROOT, find_study
 
 
 def write_starter(target: Path, bundled: str | None) -> None:

@@ -1,9 +1,10 @@
 """The settings that all optimisers share, and those of the paper's three methods."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from nkcore.kind import Cost, MethodSettings, Shape
 from nkcore.settings import Rate, SettingError, Settings, resolve_rate
 
 MAX_BUDGET = 100_000_000
@@ -13,8 +14,12 @@ Selection = Literal["tournament", "rank", "proportional", "truncation"]
 Trimming = Literal["none", "midway", "tight", "full"]
 
 
-class OptimizerSettings(Settings):
+class OptimizerSettings(MethodSettings):
     """What all methods take. Each method has a subclass, with its own `kind`."""
+
+    runner = "nkcore.running.optimizers:run_optimizers"
+    source = ("compiled", "lem", "problems/landscapes.py", "running/optimizers.py", "running/journals.py")
+    libraries = ("numpy",)  # whose streams may change at any X.Y release
 
     kind: str = Field(description="The method.")
     budget: int = Field(2000, ge=1, le=MAX_BUDGET, description="The number of evaluations to spend at most.")
@@ -35,6 +40,30 @@ class OptimizerSettings(Settings):
             return self
         rate = resolve_rate("mutation_rate", self.__dict__["mutation_rate"], n)
         return self.model_copy(update={"mutation_rate": rate})
+
+    def fitted(self, problem: Any, shape: Shape) -> Self:
+        if problem.epoch:
+            raise SettingError(
+                "kind", f"{self.kind} has no events to count, so it cannot run with change_every"
+            )
+        return self.resolved(shape.variable_sites)
+
+    @property
+    def curve_size(self) -> tuple[int, int]:
+        return min(100, self.budget), 2
+
+    def calls(self, shape: Shape) -> dict[str, float]:
+        return {"fitness": self.budget}
+
+    def cost(self, problem: Any, shape: Shape) -> Cost:
+        n = shape.variable_sites
+        evaluations, own = self._effort(n, getattr(problem, "stop_when_solved", False))
+        seconds = 1e-3 + evaluations * (own + problem.evaluation_seconds(shape))
+        return Cost(seconds, 12_000 + 200 * n, 500 + 30 * n + 6 * self.curve_size[0])
+
+    def _effort(self, n: int, stops_when_solved: bool) -> tuple[int, float]:
+        """About how many evaluations a run takes, and the method's own seconds for each."""
+        return self.budget, 1e-5 + 3e-8 * n
 
 
 class EvaluationSettings(Settings):

@@ -1,25 +1,23 @@
-"""The libraries whose upgrade can change a condition's problem, so that old runs and new must not mix."""
+"""The libraries whose upgrade can change a condition's numbers, so that old runs and new must not mix."""
 
 from functools import cache
 
 from nkcore.conditions.condition import Condition
-from nkcore.problems.objective_settings import ObjectiveSettings
-
-_OF_KIND = {"evaporator": ("CoolProp", "fluids", "ht")}
 
 
 def deciding_versions(condition: Condition) -> tuple[str, ...]:
-    """Hybrids have random streams of their own, and a user's objective is not ours to pay for again."""
-    problem = condition.subject.settings
-    if condition.engine == "hybrid" or isinstance(problem, ObjectiveSettings):
+    problem, method = condition.subject.settings, condition.computed
+    if problem.is_costly:  # its evaluations are not ours to pay for again
         return ()
-    return _versions(problem.kind)
+    draws_from_numpy = ["numpy"] * bool(problem.parts or method.parts)
+    return _versions(*dict.fromkeys([*draws_from_numpy, *method.libraries, *problem.libraries]))
 
 
 @cache
-def _versions(kind: str) -> tuple[str, ...]:
+def _versions(*libraries: str) -> tuple[str, ...]:
+    if not libraries:
+        return ()
     from importlib.metadata import version  # slow to import
 
-    # NumPy draws the problems' shifts and noise. Its streams may change at any X.Y release.
-    numpy = ".".join(version("numpy").split(".")[:2])
-    return numpy, *map(version, _OF_KIND.get(kind, ()))
+    # NumPy's random streams may change at any X.Y release, and at no patch.
+    return tuple(version(name).rpartition(".")[0] if name == "numpy" else version(name) for name in libraries)

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from nkcore.conditions.condition import Condition, Subject
 from nkcore.jobs.folders import Piece
+from nkcore.kind import Cost
 from nkcore.planning import costs
-from nkcore.problems.objective_settings import ObjectiveSettings
 
 TASK_BYTES = 2.5e8
-_NO_COST = costs.Cost(0, 0, 0)
+_NO_COST = Cost(0, 0, 0)
 _USUAL_JOBS = 5000  # at most, unless users set the size
 
 
@@ -34,9 +34,9 @@ class Need(NamedTuple):
     subject: Subject
     condition: Condition | None
     replicates: int
-    cost: costs.Cost
+    cost: Cost
     method: dict[str, Any] | None = None  # the condition's, as it is computed
-    piece_cost: costs.Cost = _NO_COST
+    piece_cost: Cost = _NO_COST
 
 
 class Task(NamedTuple):
@@ -50,8 +50,13 @@ class Task(NamedTuple):
         return self.needs[0].subject
 
     @property
+    def kinds(self) -> list[Any]:
+        """The settings of the problem, and of each method."""
+        return [self.subject.settings, *(need.condition.computed for need in self.needs if need.condition)]
+
+    @property
     def seconds(self) -> float:
-        shared = costs.landscape_seconds(self.subject)
+        shared = self.subject.settings.instance_seconds
         return len(self.replicates) * (shared + sum(need.cost.seconds for need in self.needs))
 
     @property
@@ -71,7 +76,7 @@ class Task(NamedTuple):
     @property
     def alone(self) -> bool:
         """A user's objective takes an unknown time, so each of its runs is a job."""
-        return isinstance(self.subject.settings, ObjectiveSettings)
+        return self.subject.settings.is_costly
 
 
 def cover(replicates: int, pieces: Iterable[Piece]) -> tuple[list[Piece], list[range]]:

@@ -6,13 +6,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-from nkcore.conditions.condition import Condition, engine_digest
+from nkcore.conditions.condition import Condition, code_of, source_of
 from nkcore.digests import digest, file_digest, source_digest
 from nkcore.errors import InputError
 from nkcore.jobs.damage import damaged_jobs, has_database
 from nkcore.jobs.folders import BANK, DATABASE, FIGURES, SIMULATE, Job, Latest, Piece, Store
 from nkcore.jobs.owner import Owner
-from nkcore.landscapes.settings import FileSettings, NKSettings
 from nkcore.planning import costs
 from nkcore.planning.libraries import deciding_versions
 from nkcore.planning.packing import TASK_BYTES, JobSize, Need, Task, cover, pack
@@ -66,8 +65,8 @@ class Plan:
         self._superseded: set[str] = set()
         self.runs_left, self.bytes_left = 0, costs.STUDY_BYTES
         banks = self._banks()
-        self._fill(BANK, [need for need in banks if not costs.is_surveyed_in_passing(need.subject)])
-        in_passing = [need for need in banks if costs.is_surveyed_in_passing(need.subject)]
+        self._fill(BANK, [need for need in banks if not need.subject.settings.is_surveyed_in_passing])
+        in_passing = [need for need in banks if need.subject.settings.is_surveyed_in_passing]
         self._fill(SIMULATE, self._computations() + in_passing)
         self.database = self._database()
         self.report = self._report()
@@ -107,7 +106,9 @@ class Plan:
     def _latest(self) -> Latest:
         path = self.study.path
         problems = {one.subject.key: one.subject.settings for one in self.study.conditions}.values()
-        files = {file for own in problems if hasattr(own, "files") for file in own.files(path.parent)}
+        files = {file for own in problems for file in own.files(path.parent)}
+        kinds = [*problems, *(one.method for one in self.study.conditions)]
+        files |= {file for kind in kinds for part in kind.parts for file in part.files}
         inputs = {os.path.relpath(file, path.parent): file_digest(file) for file in sorted(files)}
         owner = Owner.of(path, self.store.results)
         return Latest(str(path), self.database.name, self.report.name, owner, inputs)
@@ -120,8 +121,8 @@ class Plan:
                 subject.bank_key(seed),
                 subject,
                 None,
-                1 if isinstance(subject.settings, FileSettings) else replicates,
-                costs.bank_cost(subject),
+                replicates if subject.settings.varies else 1,
+                subject.settings.survey_cost(subject.shape),
             )
             for subject in subjects.values()
             if subject.is_landscape
@@ -148,7 +149,7 @@ class Plan:
         for piece in self._stored[rule]:
             if piece.job not in self._damaged:
                 stored[piece.key].append(piece)
-        engines: dict[tuple[str, range], str] = {}
+        runners: dict[tuple[str, range], str] = {}
         for need in needs:
             if rule in self.repeat:
                 self._superseded |= {
@@ -158,8 +159,8 @@ class Plan:
             for gap in gaps:
                 place = need.subject.key, gap
                 # A survey joins any runs on the same landscapes.
-                engines[place] = need.condition.engine if need.condition else engines.get(place, BANK)
-                missing[need.subject.key, engines[place], gap].append(need)
+                runners[place] = need.condition.method.runner if need.condition else runners.get(place, BANK)
+                missing[need.subject.key, runners[place], gap].append(need)
                 self.runs_left += len(gap) * bool(need.condition)
         tasks = [Task(group, gap) for (_, _, gap), group in missing.items()]
         for job in pack(tasks, self._seconds_a_job(tasks, 1 if rule == BANK else 2)):
@@ -184,39 +185,40 @@ class Plan:
         name, described = f"{rule}/{digest(FORMAT, held)}", [self._describe(task) for task in tasks]
         for number, piece in enumerate(held):
             self.pieces[piece[0]].append(Piece(*piece, name, number))
-        engines = {one["engine"]: engine_digest(one["engine"]) for one in described}
+        source = sorted(source_of(kind for task in tasks for kind in task.kinds))
         seconds = costs.START_SECONDS + sum(task.fixed_seconds + task.seconds for task in tasks)
         self.bytes_left += 2 * sum(task.disk for task in tasks)  # in Parquet, and again in the database
         problem = tasks[0].subject.settings
         workers = problem.workers if tasks[0].alone else 1
-        memory = max(task.memory + costs.working_bytes(task.subject) for task in tasks)
+        memory = max(task.memory + task.subject.settings.working_bytes(task.subject.shape) for task in tasks)
         runs = sum(len(task.replicates) for task in tasks for need in task.needs if need.condition)
         landscapes = sum(len(task.replicates) for task in tasks)
         self.pending[name] = Job(
             name,
             {
                 "seed": self.study.settings.seed,
-                "engines": engines,
+                "source": (source, source_digest(*source)),
                 "tasks": described,
             },
             sorted({piece.job for task in described for piece in task["banks"]}),
             f"simulating {runs:,} runs" if runs else f"surveying {landscapes:,} landscapes",
             seconds,
-            costs.objective_minutes(tasks[0].seconds, problem) if tasks[0].alone else costs.minutes(seconds),
+            costs.objective_minutes(tasks[0].seconds, tasks[0].subject)
+            if tasks[0].alone
+            else costs.minutes(seconds),
             costs.megabytes(memory) * workers,
             workers,
         )
 
     def _describe(self, task: Task) -> dict[str, Any]:
         subject, span, condition = task.subject, task.replicates, task.needs[0].condition
-        # A table shows its extremes. Without one, they are worth reading from the bank.
-        banked = condition and isinstance(subject.settings, NKSettings) and not subject.settings.tabulated
+        banked = condition and subject.settings.reads_extremes
         banks = self.pieces[subject.bank_key(self.study.settings.seed)] if banked else []
         return {
-            "engine": condition.engine if condition else BANK,
             "problem": subject.settings.model_dump(),
             "shape": subject.shape,
             "inputs": subject.inputs,
+            "code": [code_of(kind) for kind in task.kinds],
             "replicates": (span.start, span.stop),
             "keys": [need.key for need in task.needs],
             "methods": [need.method for need in task.needs if need.method],

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from nkcore.settings import SettingError, Settings
+from nkcore.kind import ProblemSettings, Shape
+from nkcore.settings import SettingError
 
 if TYPE_CHECKING:
     from nkcore.problems.problem import Problem
 
 
-class FilterIdentificationSettings(Settings):
+class FilterIdentificationSettings(ProblemSettings):
     """Recover a nonlinear recursive filter's coefficients from its input and its noisy output."""
 
     goal: ClassVar[str] = "minimize"
@@ -29,8 +30,7 @@ class FilterIdentificationSettings(Settings):
     def n(self) -> int:
         return 2 * self.filter_order + 3
 
-    @property
-    def seconds_per_evaluation(self) -> float:
+    def evaluation_seconds(self, shape: Shape) -> float:
         return 8e-8 * self.samples
 
     def build(self, seed: int) -> "Problem":
@@ -45,11 +45,10 @@ class FilterIdentificationSettings(Settings):
         return {"true coefficients": Identification(self, seed).true_error}
 
 
-class FilterDesignSettings(Settings):
+class FilterDesignSettings(ProblemSettings):
     """Design a stable IIR filter to a magnitude specification. Frequency 1 is the Nyquist frequency."""
 
     goal: ClassVar[str] = "minimize"
-    seconds_per_evaluation: ClassVar[float] = 1e-4
 
     kind: Literal["filter_design"] = Field("filter_design", description="The kind of problem.")
     filter_order: int = Field(6, ge=1, le=16, description="Order of the filter.")
@@ -79,6 +78,9 @@ class FilterDesignSettings(Settings):
                 )
         return self
 
+    def evaluation_seconds(self, shape: Shape) -> float:
+        return 1e-4
+
     @property
     def edges(self) -> list[float]:
         """Where each transition band starts and ends."""
@@ -101,10 +103,11 @@ class FilterDesignSettings(Settings):
         return Design(self).classical_errors()
 
 
-class EvaporatorSettings(Settings):
+class EvaporatorSettings(ProblemSettings):
     """Connect the tubes of a finned evaporator coil for the greatest capacity, in watts."""
 
     goal: ClassVar[str] = "maximize"
+    libraries = ("CoolProp", "fluids", "ht")
 
     kind: Literal["evaporator"] = Field("evaporator", description="The kind of problem.")
     tube_rows: int = Field(3, ge=1, le=8, description="Rows of tubes that the air crosses in turn.")
@@ -170,8 +173,7 @@ class EvaporatorSettings(Settings):
     def n(self) -> int:
         return self.tubes if self.circuits == 1 else 2 * (self.tubes + self.circuits - 1)
 
-    @property
-    def seconds_per_evaluation(self) -> float:
+    def evaluation_seconds(self, shape: Shape) -> float:
         return 2e-5 * self.tubes
 
     def build(self, seed: int) -> "Problem":

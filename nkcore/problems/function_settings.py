@@ -4,12 +4,12 @@ from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from nkcore.kind import ProblemSettings, Shape
 from nkcore.problems.functions import FunctionName, check_function, function_problem
 from nkcore.problems.problem import Problem
-from nkcore.settings import Settings
 
 
-class FunctionSettings(Settings):
+class FunctionSettings(ProblemSettings):
     """A test function to minimise, whose optimum is 0. `mixed` has real, integer and nominal variables."""
 
     goal: ClassVar[str] = "minimize"
@@ -32,8 +32,7 @@ class FunctionSettings(Settings):
         check_function(self.kind, self.n)
         return self
 
-    @property
-    def seconds_per_evaluation(self) -> float:
+    def evaluation_seconds(self, shape: Shape) -> float:
         return 2e-6 + 2e-8 * self.n
 
     @property

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from nkcore.landscapes.landscape import Landscape
-from nkcore.landscapes.measured import MeasuredLandscape
+from nkcore.landscapes.measured.landscape import MeasuredLandscape
 from nkcore.landscapes.surface import ABSENT
 from nkcore.lem.space import Nominal, Space
 from nkcore.problems.problem import Problem
@@ -20,8 +20,8 @@ def landscape_problem(landscape: Landscape, seed: int) -> Problem:
         space,
         landscape.evaluate,
         describe=lambda row: landscape.texts(row.astype(np.uint8)[None])[0].decode(),
-        optimum=landscape.optimum_fitness,
-        threshold=landscape.optimum_fitness,
+        optimum=landscape.solved_at,
+        threshold=landscape.solved_at,
         repair=partial(_nearest_measured, landscape, np.random.default_rng([seed, 1])) if measured else None,  # type: ignore[arg-type]
     )
 

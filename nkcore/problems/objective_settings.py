@@ -11,11 +11,13 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from nkcore.errors import InputError
+from nkcore.kind import ProblemSettings, Shape
 from nkcore.lem.settings import EvaluationSettings
 from nkcore.lem.space import Integer, Nominal, Real, Space, Variable
 from nkcore.settings import SettingError, unknown
 from nkcore.usercode.imports import defined_names, is_python, local_imports, module_files
 
+UNKNOWN_SECONDS = 1.0  # a guess at one evaluation
 _FORMS = "{real: [low, high]}, {integer: [low, high]} or {nominal: [a, b, c]}"
 _QUOTED = re.compile(r'''\\.|'[^']*'|"(\\.|[^"\\])*"''', re.DOTALL)
 _SCRIPTS = {".py", ".sh", ".r", ".jl", ".m", ".js", ".pl", ".rb"}
@@ -35,8 +37,11 @@ def _variable(form: Any) -> Variable:
     raise InputError(f"must be {_FORMS}; got {form!r:.80}")
 
 
-class ObjectiveSettings(EvaluationSettings):
-    """What both forms share. A list in one of `LIST_KEYS` is a single value, not an axis of a grid."""
+class ObjectiveSettings(EvaluationSettings, ProblemSettings):
+    """What both forms share."""
+
+    is_costly = True
+    whole_lists = ("starts", "inputs", "outputs", "command")
 
     kind: str = Field(description="The kind of problem.")
     space: dict[str, Any] = Field(description=f"The variables by name, each {_FORMS}.")
@@ -61,6 +66,13 @@ class ObjectiveSettings(EvaluationSettings):
     @property
     def n(self) -> int:
         return len(self.space)
+
+    @classmethod
+    def is_one_value(cls, key: str, value: list[Any]) -> bool:
+        return key in cls.whole_lists
+
+    def evaluation_seconds(self, shape: Shape) -> float:
+        return UNKNOWN_SECONDS
 
     def build_space(self) -> Space:
         if not self.space:
@@ -93,9 +105,6 @@ class ObjectiveSettings(EvaluationSettings):
     def _programs(self, folder: Path) -> dict[Path, Path]:
         """The files that the problem names, each with the folder in which Python would seek its imports."""
         raise NotImplementedError
-
-
-LIST_KEYS = ("starts", "inputs", "outputs", "command")
 
 
 def _input_files(path: Path) -> list[Path]:

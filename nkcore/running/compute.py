@@ -11,13 +11,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from nkcore.conditions.condition import Shape, Subject, engine_digest, input_digests
-from nkcore.conditions.kinds import METHODS, PROBLEMS, parse
+from nkcore.conditions.condition import Subject, input_digests
+from nkcore.conditions.kinds import METHODS, PROBLEMS, parse, with_parts
+from nkcore.digests import source_digest
 from nkcore.errors import InputError
 from nkcore.files import replacing
 from nkcore.jobs.folders import Job, Piece, Store
 from nkcore.jobs.journal_folder import Journals
+from nkcore.kind import Kind, Shape
 from nkcore.landscapes.bank import Bank
+from nkcore.parts.scripts import Scripts
 from nkcore.records import FORMAT
 from nkcore.running.engine import run_methods
 from nkcore.running.tables import outcome_tables, row_table
@@ -27,9 +30,9 @@ _REPEATED = ["piece", "evaluations", "best_solution"]
 
 
 def compute(store: Store, job: Job) -> None:
-    for engine, planned in job.work["engines"].items():
-        if engine_digest(engine) != planned:
-            raise InputError("nkcore's source changed after this run was planned. Run the same command again")
+    source, planned = job.work["source"]
+    if source_digest(*source) != planned:
+        raise InputError("nkcore's source changed after this run was planned. Run the same command again")
     folder, pieces, timings = store.folder(job.name), list[tuple[Any, ...]](), []
     writers: dict[str, pq.ParquetWriter] = {}
     journals = Journals(store)
@@ -53,7 +56,7 @@ def compute(store: Store, job: Job) -> None:
                 writers[name].write_table(
                     pa.concat_tables(chunks), row_group_size=_ROW_GROUPS.get(name, 122_880)
                 )
-    facts = {"pieces": pieces, "seconds_per_evaluation": timings, "engines": job.work["engines"]}
+    facts = {"pieces": pieces, "seconds_per_evaluation": timings, "engines": {planned: source}}
     store.finish(job.name, [folder / f"{name}.parquet" for name in writers], facts | journals.facts)
 
 
@@ -69,11 +72,12 @@ def _do(
         raise InputError(
             f"{store.results}: was deleted after this run was planned. Run the same command again"
         )
-    subject = Subject(
-        parse(PROBLEMS, problem), Path(latest.study_file).parent, Shape(*task["shape"]), task["inputs"]
-    )
-    replicates = range(*task["replicates"])
-    methods = [parse(METHODS, method) for method in task["methods"]]
+    folder, replicates = Path(latest.study_file).parent, range(*task["replicates"])
+    scripts = Scripts(folder)
+    settings = parse(PROBLEMS, with_parts(PROBLEMS, problem, scripts))
+    methods = [parse(METHODS, with_parts(METHODS, method, scripts)) for method in task["methods"]]
+    _check_code([settings, *methods], task["code"])
+    subject = Subject(settings, folder, Shape(*task["shape"]), task["inputs"])
     facts: dict[int, dict[str, Any]] | None = {} if task["survey"] else None
     bank = Bank(job.work["seed"], replicates, _extremes(store, task["banks"], replicates), facts)
     _check_inputs(subject)
@@ -85,13 +89,23 @@ def _do(
         yield {"landscapes": row_table("landscapes", first + len(outcomes), facts.values())}, None
 
 
+def _check_code(kinds: list[Kind], planned: list[list[str]]) -> None:
+    for kind, digests in zip(kinds, planned, strict=True):
+        for part in (part for part, digest in zip(kind.parts, digests, strict=True) if part.digest != digest):
+            raise InputError(
+                f"{part.place}: {part.name} is not as it was when this run was planned. After an edit, run "
+                "the same command again. Otherwise it uses a value that differs at each import, such as "
+                "random numbers with no seed: seed them, or make them in draw"
+            )
+
+
 def _check_inputs(subject: Subject) -> None:
     """Results are filed under the digests of the inputs, so these must not change meanwhile."""
     present = input_digests(subject.settings, subject.folder)
     if present != subject.inputs:
         files = subject.settings.files(subject.folder)
         changed = [str(file) for file, one in zip(files, present, strict=True) if one not in subject.inputs]
-        hint = ". If the objective writes it, list it in `outputs`" * hasattr(subject.settings, "outputs")
+        hint = ". If the objective writes it, list it in `outputs`" * subject.settings.is_costly
         raise InputError(
             f"{', '.join(changed[:5]) or 'an input file'}: changed after this run was planned. "
             f"Run the same command again{hint}"

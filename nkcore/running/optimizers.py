@@ -18,7 +18,6 @@ from nkcore.lem.settings import OptimizerSettings
 from nkcore.outcomes import HEADROOM, Outcome, finite_mean, restored
 from nkcore.problems.functions import function_problem
 from nkcore.problems.landscapes import landscape_problem
-from nkcore.problems.objective_settings import ObjectiveSettings
 from nkcore.problems.problem import Problem
 from nkcore.running.journals import run_from_journal
 
@@ -36,13 +35,9 @@ def checkpoints(budget: int) -> np.ndarray:
     return np.unique(np.r_[np.linspace(1, budget, 51), np.geomspace(1, budget, 50)].round().astype(np.int64))
 
 
-def _structure(settings: Any) -> object:
-    return getattr(settings, "structure", settings.kind)
-
-
 def problem_seeds(settings: Any, bank: Bank) -> list[int]:
     """The seeds of the instances of a problem that is not a landscape."""
-    return bank.seeds("problem", _structure(settings))
+    return bank.seeds("problem", settings.structure)
 
 
 def _problems(subject: Subject, landscape: Landscape | None, bank: Bank) -> Iterator[tuple[int, Problem]]:
@@ -50,19 +45,19 @@ def _problems(subject: Subject, landscape: Landscape | None, bank: Bank) -> Iter
     if landscape:
         return ((seed, landscape_problem(landscape, seed)) for seed in bank.visit(landscape))
     problems = map(subject.settings.build, problem_seeds(subject.settings, bank))
-    return zip(bank.seeds("runs", _structure(subject.settings)), problems, strict=True)
+    return zip(bank.seeds("runs", subject.settings.structure), problems, strict=True)
 
 
 def run_optimizers(
-    subject: Subject,
     landscape: Landscape | None,
     methods: Sequence[OptimizerSettings],
     bank: Bank,
+    subject: Subject,
     journals: Journals | None,
 ) -> list[Outcome]:
     runs: list[list[_Run]] = [[] for _ in methods]
-    if isinstance(subject.settings, ObjectiveSettings):
-        for seed in bank.seeds("runs", _structure(subject.settings)):
+    if subject.settings.is_costly:
+        for seed in bank.seeds("runs", subject.settings.structure):
             for own, method in zip(runs, methods, strict=True):
                 own.append(_run_objective(subject, method, seed, journals))
     else:
@@ -100,7 +95,8 @@ def _run_problem(subject: Subject, problem: Problem, method: OptimizerSettings, 
     run.columns["best_solution"] = (
         b"" if result.best_row is None else problem.describe(result.best_row).encode()
     )
-    run.columns["found_optimum"] = np.nan if problem.optimum is None else result.value == problem.optimum
+    if problem.optimum is not None:
+        run.columns["found_optimum"] = _reaches(result.value, problem.optimum, result.maximize)
     return run
 
 
@@ -114,6 +110,10 @@ def _run_objective(subject: Subject, method: OptimizerSettings, seed: int, journ
     return run
 
 
+def _reaches(values: Any, level: float, maximize: bool) -> Any:
+    return values >= level if maximize else values <= level
+
+
 def _summarise(result: Result, method: OptimizerSettings, target: float | None, seconds: float) -> _Run:
     """`mean` averages the evaluations since the last checkpoint. A run that stops early stays level."""
     ends, curve = np.minimum(checkpoints(method.budget), result.evaluations), result.curve
@@ -125,7 +125,7 @@ def _summarise(result: Result, method: OptimizerSettings, target: float | None, 
     columns = dict.fromkeys(("best_ever", "best_final", "best_adult"), result.value)
     columns |= {"mean_final": mean[-1], "evaluations": result.evaluations, "failures": len(result.failures)}
     if target is not None:
-        reached = np.flatnonzero(curve >= target if result.maximize else curve <= target)
+        reached = np.flatnonzero(_reaches(curve, target, result.maximize))
         columns |= {
             "reached_target": len(reached) > 0,
             "evaluations_to_target": reached[0] + 1 if len(reached) else np.nan,

@@ -7,15 +7,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from nkcore.conditions.kinds import PROBLEMS, Kinds, setting_columns, settings_class
-from nkcore.problems.objective_settings import LIST_KEYS
+from nkcore.kind import Kind
+from nkcore.parts.scripts import Scripts
 from nkcore.settings import SettingError, unknown
 
 MAX_CONDITIONS = 50_000
 
 
-def _axis(key: str, value: Any) -> Sequence[Any]:
-    is_matrix = key == "interactions" and isinstance(value, list) and value and isinstance(value[0], list)
-    if key in LIST_KEYS or (is_matrix and not isinstance((value[0] or [0])[0], list)):
+def _axis(settings: type[Kind], key: str, value: Any) -> Sequence[Any]:
+    if isinstance(value, list) and settings.is_one_value(key, value):
         return [value]
     if value == []:
         raise SettingError(key, "is an empty list; give at least one value, or leave the key out")
@@ -45,29 +45,30 @@ def _acts(value: Any, needed: str | None) -> bool:
 class Grid:
     """Each combination takes those of the keys that its kind has and that have an effect on it."""
 
-    def __init__(self, kinds: Kinds, values: dict[str, Any]) -> None:
-        axes = {key: _axis(key, value) for key, value in values.items()}
-        named = axes.pop("kind", [None])
-        classes = [settings_class(kinds, kind) for kind in named]
-        allowed = list(dict.fromkeys(key for settings in classes for key in settings.model_fields))
-        for key in axes:
+    def __init__(self, kinds: Kinds, values: dict[str, Any], scripts: Scripts) -> None:
+        self._axes, allowed = [], dict[str, None]()
+        named = _axis(Kind, "kind", values.get("kind"))
+        for kind in named:
+            settings = settings_class(kinds, kind)
+            own = settings.with_parts(values | {"kind": kind}, scripts)
+            keys = dict.fromkeys(settings.keys_with(own))
+            self._axes.append((settings, {key: _axis(settings, key, own[key]) for key in own if key in keys}))
+            allowed |= keys
+        for key in values:
             if key not in allowed:
-                raise _unknown_key(key, named, allowed)
-        self._parts = [
-            (settings, {"kind": [kind]} | {key: axes[key] for key in axes if key in settings.model_fields})
-            for kind, settings in zip(named, classes, strict=True)
-        ]
-        self.size = sum(math.prod(map(len, part.values())) for _, part in self._parts)
+                raise _unknown_key(key, named, list(allowed))
+        self.size = sum(math.prod(map(len, axes.values())) for _, axes in self._axes)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        for settings, part in self._parts:
+        for settings, axes in self._axes:
             # A key that acts on no combination stays in them all, to be refused with the reason.
             optional = {
                 key: (other, needed)
                 for key, (other, needed) in settings.acts_with.items()
-                if any(_acts(value, needed) for value in part.get(other, ()))
+                if any(_acts(value, needed) for value in axes.get(other, ()))
             }
-            for combination in itertools.product(*part.values()):
-                values = dict(zip(part, combination, strict=True))
+            for combination in itertools.product(*axes.values()):
+                values = dict(zip(axes, combination, strict=True))
                 idle = [key for key, (other, needed) in optional.items() if not _acts(values[other], needed)]
-                yield {key: value for key, value in values.items() if key not in idle}
+                keys = set(settings.keys_with(values)).difference(idle)
+                yield {key: value for key, value in values.items() if key in keys}

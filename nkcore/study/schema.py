@@ -1,5 +1,6 @@
 """A study file, read and checked whole before any job starts."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
@@ -9,12 +10,13 @@ from typing import Any, Literal
 from pydantic import Field
 
 from nkcore.conditions.condition import Condition, Subject
-from nkcore.conditions.kinds import METHODS, PROBLEMS, settings_class
+from nkcore.conditions.kinds import METHODS, PROBLEMS
+from nkcore.conditions.own_columns import own_columns
 from nkcore.digests import digest
-from nkcore.landscapes.settings import NKSettings
 from nkcore.layout.default_figures import default_figures
 from nkcore.layout.figure_plans import FigurePlan, FigureSettings, plan_figure
-from nkcore.settings import SettingError, Settings, Text, automatic, mapping, unknown
+from nkcore.parts.scripts import Scripts
+from nkcore.settings import OwnColumn, SettingError, Settings, Text, automatic, mapping, unknown
 from nkcore.study.document import Document, Place
 from nkcore.study.grid import MAX_CONDITIONS, Grid
 
@@ -81,7 +83,9 @@ def _entries(
         yield (*place, position) if isinstance(value, list) else place, item
 
 
-def _grids(document: Document, place: Place, sweep: dict[str, Any], role: str) -> list[tuple[Place, Grid]]:
+def _grids(
+    document: Document, place: Place, sweep: dict[str, Any], role: str, scripts: Scripts
+) -> list[tuple[Place, Grid]]:
     with document.at(*place):
         for key in sweep.keys() - _EXAMPLES.keys():
             raise SettingError(key, unknown("key", key, _EXAMPLES))
@@ -90,13 +94,14 @@ def _grids(document: Document, place: Place, sweep: dict[str, Any], role: str) -
     grids = []
     for own_place, values in _entries(document, (*place, role), sweep[role], _EXAMPLES[role]):
         with document.at(*own_place):
-            grids.append((own_place, Grid(PROBLEMS if role == "problem" else METHODS, values)))
+            grids.append((own_place, Grid(PROBLEMS if role == "problem" else METHODS, values, scripts)))
     return grids
 
 
 def _read_sweeps(document: Document, sweeps: Any, notes: Path | None) -> list[Condition]:
+    scripts = Scripts(document.path.parent)
     grids = [
-        (_grids(document, place, sweep, "problem"), _grids(document, place, sweep, "method"))
+        [_grids(document, place, sweep, role, scripts) for role in ("problem", "method")]
         for place, sweep in _entries(document, ("sweeps",), sweeps, "problem: and method:")
     ]
     size = sum(
@@ -114,30 +119,22 @@ def _read_sweeps(document: Document, sweeps: Any, notes: Path | None) -> list[Co
         return known[repr(values)]
 
     conditions: dict[str, Condition] = {}
+    columns: dict[str, OwnColumn] = {}
     for problem_grids, method_grids in grids:
-        unnormalised = any(
-            _is_raw_by_default(values, subject(place, values))
-            for place, grid in problem_grids
-            for values in grid
-        )
+        defaults: dict[type, dict[str, Any]] = defaultdict(dict)
+        for place, values in ((place, values) for place, grid in problem_grids for values in grid):
+            problem = subject(place, values).settings
+            defaults[type(problem)] |= problem.sweep_defaults(values)
         for (place, problems), (method_place, methods) in product(problem_grids, method_grids):
             for values in problems:
-                # A sweep has one scale: if one of its landscapes cannot be normalised, none is by default.
-                own = subject(
-                    place, {"normalise": False} | values if unnormalised and _is_nk(values) else values
-                )
+                own = subject(place, defaults[type(subject(place, values).settings)] | values)
+                with document.at(*place):
+                    columns = own_columns(columns, problem=own.settings)
                 with document.at(*method_place):
                     for condition in (Condition.read(own, method) for method in methods):
+                        columns = own_columns(columns, method=condition.method)
                         conditions.setdefault(digest(own.key, condition.method.model_dump()), condition)
     return list(conditions.values())
-
-
-def _is_nk(problem: dict[str, Any]) -> bool:
-    return settings_class(PROBLEMS, problem["kind"]) is NKSettings
-
-
-def _is_raw_by_default(problem: dict[str, Any], subject: Subject) -> bool:
-    return _is_nk(problem) and "normalise" not in problem and not subject.settings.normalise
 
 
 def _read_figures(document: Document, figures: Any, rows: list[dict[str, Any]]) -> list[FigurePlan]:

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from nkcore.launch.locations import ROOT
+from nkcore.study.bundled import ROOT
 from tests.workflow.folder import NKCORE, Folder, sweep
 
 EDITS = {

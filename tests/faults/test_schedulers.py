@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from nkcore.launch.locations import ROOT
+from nkcore.study.bundled import ROOT
 from tests.reference.scheduler import ANSWERS, StandIn
 from tests.workflow.folder import Folder
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from nkcore.conditions.kinds import METHODS, PROBLEMS, parse, setting_columns
 from nkcore.errors import InputError
 from nkcore.jobs.folders import Store
-from nkcore.launch.locations import ROOT, bundled_studies
 from nkcore.launch.outlook import outlook
 from nkcore.planning.plan import Plan
+from nkcore.study.bundled import ROOT, bundled_studies
 from nkcore.study.schema import read_study
 
 NK = "{kind: nk, n: 15, k: 6}"

@@ -7,7 +7,7 @@ import sys
 from ruamel.yaml import YAML
 
 from nkcore.launch.afresh import start_afresh
-from nkcore.launch.locations import ROOT
+from nkcore.study.bundled import ROOT
 from tests.workflow.folder import Folder
 
 PANEL = """

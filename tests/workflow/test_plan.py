@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from nkcore.errors import InputError
 from nkcore.jobs.folders import Piece, Store
-from nkcore.launch.locations import find_study
 from nkcore.launch.outlook import outlook
 from nkcore.launch.rules import JobRule
 from nkcore.planning.packing import JobSize, cover
 from nkcore.planning.plan import Plan
+from nkcore.study.bundled import find_study
 from nkcore.study.schema import read_study
 from tests.workflow.folder import sweep
 

@@ -21,7 +21,7 @@ from nkcore.launch.cluster import schedulers, slurm_watch, submissions
 from nkcore.launch.cluster.profile import restore_profile
 from nkcore.launch.cluster.start import start_cluster
 from nkcore.launch.cluster.submissions import Submission
-from nkcore.launch.locations import ROOT
+from nkcore.study.bundled import ROOT
 from tests.reference.scheduler import ANSWERS, StandIn
 
 ASKS = {

@@ -7,9 +7,9 @@ import pytest
 from filelock import FileLock
 
 from nkcore.errors import InputError
-from nkcore.launch.locations import ROOT
 from nkcore.launch.run import snakemake_command
 from nkcore.launch.starter import write_profile
+from nkcore.study.bundled import ROOT
 from tests.workflow.folder import NKCORE, Folder
 
 AWKWARD = """a b'c"d{e}é[1]*$HOME;%s"""

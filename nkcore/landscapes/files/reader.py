@@ -1,11 +1,10 @@
 """Read a measured fitness landscape from a table. docs/measured-landscapes.md describes the format."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
 from nkcore.errors import InputError
 from nkcore.landscapes.files import genotypes
@@ -15,25 +14,7 @@ from nkcore.landscapes.files.fitness import measured_rows, read_fitness
 from nkcore.landscapes.files.formats import read_columns
 from nkcore.landscapes.files.mutations import holds_mutations, read_mutations
 from nkcore.landscapes.files.names import SITE, plain
-
-
-@dataclass(frozen=True, eq=False)
-class Measurements:
-    """The measured genotypes of a landscape, sorted by genotype, and their fitness."""
-
-    alphabets: tuple[tuple[str, ...], ...]  # the sorted alleles of each site
-    alleles: np.ndarray  # uint8 [variants, sites]: positions in `alphabets`
-    fitness: np.ndarray  # float64 [variants], finite
-    separator: str = ""  # stands between the alleles in a genotype's text
-    columns: tuple[str, str] = ("", "")  # the genotype_column and fitness_column that were read
-    wild_type: dict[str, str] | None = None  # of a table of mutations: each site's position and letter
-    labels: pa.ChunkedArray | None = None  # and each genotype as that table writes it
-
-    def genotype(self, row: int) -> str:
-        if self.labels is not None:
-            return self.labels[row].as_py()
-        sites = zip(self.alphabets, self.alleles[row], strict=True)
-        return self.separator.join(alphabet[allele] for alphabet, allele in sites)
+from nkcore.landscapes.measured.measurements import Measurements, sort_keys
 
 
 def read_measurements(
@@ -69,11 +50,6 @@ def _read_rows(path: Path, genotype: str | None, fitness: str | None) -> tuple[M
     read = ",".join(reference(table, column) for column in chosen), reference(table, of_fitness)
     alphabets, alleles = tuple(site.alphabet for site in sites), np.array([site.alleles for site in sites])
     return Measurements(alphabets, alleles.T.copy(), values, mark, read, wild_type, labels), columns[0]
-
-
-def sort_keys(alleles: np.ndarray) -> np.ndarray:
-    """Each row as one value, which compares site by site."""
-    return alleles.view(f"V{alleles.shape[1]}").ravel()
 
 
 def _one_row_each(table: Measurements, column: Column, average: bool) -> Measurements:

@@ -25,8 +25,8 @@ from nkcore.compiled.lanes import (
     total,
     where,
 )
-from nkcore.landscapes.nk.neighbours import best_of_four
-from nkcore.landscapes.nk.table import Table
+from nkcore.landscapes.neighbours import best_of_four
+from nkcore.landscapes.table import Table
 
 _DIGITS = 5  # of a locus's number, in binary
 _BASIN = _DIGITS  # the row of `sets` after the digits

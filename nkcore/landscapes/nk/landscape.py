@@ -8,19 +8,20 @@ import numpy as np
 from nkcore.compiled.jit import SameTypes
 from nkcore.compiled.lanes import WIDTH, aligned
 from nkcore.compiled.streams import STATE
+from nkcore.landscapes import table
 from nkcore.landscapes.landscape import Landscape
-from nkcore.landscapes.nk import neighbours, table, wide
+from nkcore.landscapes.nk import wide
 from nkcore.landscapes.nk.extremes import best_in_blocks, best_on_ring
+from nkcore.landscapes.nk.settings import NKSettings
 from nkcore.landscapes.nk.statistics import table_statistics
 from nkcore.landscapes.nk.tabulation import Workspace, tabulate
 from nkcore.landscapes.nk.terms import Terms, contributions, draw_terms, levels_for, part_tables, redraw_terms
 from nkcore.landscapes.seeds import replicate_seeds
-from nkcore.landscapes.settings import NKSettings
 from nkcore.landscapes.statistics import Statistics, correlation
 from nkcore.landscapes.surface import UNKNOWN, Scale
+from nkcore.landscapes.tabulated import Tabulation
 
 SAMPLE = 512  # genotypes behind the correlations of a landscape too large to enumerate
-_NOTHING = np.empty(0, np.int32)
 
 
 def _loci(settings: NKSettings) -> np.ndarray:
@@ -69,9 +70,6 @@ class NKLandscape(Landscape):
         contributions(levels, terms.levels)
         return levels[: len(codes)] / (terms.levels.count - 1)
 
-    def texts(self, alleles: np.ndarray) -> np.ndarray:
-        return (alleles.astype(np.uint8) + np.uint8(ord("0"))).view(f"S{self.settings.n}").ravel()
-
     def _build(self, extremes: tuple[int, int] | None) -> None:
         raise NotImplementedError
 
@@ -92,33 +90,21 @@ class TabulatedNK(NKLandscape):
 
     def __init__(self, settings: NKSettings) -> None:
         super().__init__(settings)
-        self._keys = aligned(max(table.SMALLEST, 1 << settings.n))
-        self._steepest = self._ladder = _NOTHING
-        self._work, self._steep = Workspace.around(aligned(len(self._keys))), False
+        self._tabulation = Tabulation(settings.n)
+        self._work = Workspace.around(aligned(len(self._tabulation.keys)))
         self._tabulate = SameTypes(tabulate)
 
     def expect(self, steepest: float, partial: float) -> None:
-        n, size = self.settings.n, len(self._keys)
-        self._steep = steepest + partial / 8 > size / 10  # whether that table pays for its own pass
-        self._steepest = aligned(size) if steepest or self._steep else _NOTHING
-        self._ladder = aligned(size * n) if partial > size / 2 and n <= 20 else _NOTHING
+        self._tabulation.expect(steepest, partial)
 
     def statistics(self) -> Statistics:
-        self.surface = self.surface._replace(steepest=self._steepest)  # which comes of the survey
+        self.surface = self.surface._replace(steepest=self._tabulation.steepest)  # which comes of the survey
         found = table_statistics(self.terms, self.surface, self.extremes[0], self._work.sums)
         return found._replace(optimum_fitness=self.optimum_fitness)
 
     def _build(self, extremes: tuple[int, int] | None) -> None:
-        n, network = self.settings.n, neighbours.sorting_network(self.settings.n)
-        scale = self._scale(self._tabulate(self.terms, self._keys, self._work))
-        steepest = self._steepest if self._steep else _NOTHING
-        if self._steep:
-            neighbours.build_steepest(n, self._keys, steepest)
-        if len(self._ladder):
-            neighbours.build_ladder(n, self._keys, network, self._ladder)
-        self.surface = table.Table(
-            n, self._keys, steepest, self._ladder, network, neighbours.rank_odds(n), scale
-        )
+        found = self._tabulate(self.terms, self._tabulation.keys, self._work)
+        self.surface = self._tabulation.table(self._scale(found))
 
 
 class WideNK(NKLandscape):

@@ -26,12 +26,12 @@ from nkcore.compiled.lanes import (
     total,
     where,
 )
+from nkcore.landscapes.neighbours import keys_across
 from nkcore.landscapes.nk.basins import climb_share, survey_steps
-from nkcore.landscapes.nk.neighbours import keys_across
-from nkcore.landscapes.nk.table import KEY_UNIT, Table
 from nkcore.landscapes.nk.tabulation import loci_of, next_within, sets_within
 from nkcore.landscapes.nk.terms import Terms
 from nkcore.landscapes.statistics import Statistics, ratio
+from nkcore.landscapes.table import KEY_UNIT, Table
 
 _CACHED_LOCI = 16  # up to here, a pass over all neighbours costs no more than finding a way round it
 

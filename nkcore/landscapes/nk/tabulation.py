@@ -24,8 +24,8 @@ from nkcore.compiled.lanes import (
     store,
     where,
 )
-from nkcore.landscapes.nk.table import KEY_UNIT, SMALLEST
 from nkcore.landscapes.nk.terms import Levels, Terms, contribution, levels_for
+from nkcore.landscapes.table import KEY_UNIT, SMALLEST
 
 _ROW_LOCI = 9
 _ROW = 1 << _ROW_LOCI  # genotypes whose codes are listed

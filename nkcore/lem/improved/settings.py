@@ -19,3 +19,6 @@ class LemSettings(OptimizerSettings):
         True,
         description="Whether variables whose effects add up are searched one by one; false is the control.",
     )
+
+    def _effort(self, n: int, stops_when_solved: bool) -> tuple[int, float]:
+        return min(self.budget, 20 * n + 100) if stops_when_solved else self.budget, 1.5e-4 + 5e-7 * n

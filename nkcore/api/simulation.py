@@ -1,30 +1,25 @@
-"""Landscapes and simulation from Python, with the names and the numbers of the workflow."""
+"""One condition's runs, and paired comparisons of them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from nkcore.conditions.condition import Condition, Subject
-from nkcore.conditions.kinds import METHODS, PROBLEMS, parse, settings_class
+from nkcore.api.arguments import Choice, checked_study, condition_of, debugging
+from nkcore.api.replays import Replay, replay_of
 from nkcore.conditions.scales import check_comparable
 from nkcore.conditions.scopes import Seen, scope_of
 from nkcore.errors import InputError
 from nkcore.landscapes.bank import Bank
-from nkcore.landscapes.landscape import Landscape
-from nkcore.landscapes.settings import LandscapeSettings
-from nkcore.lem.search import whole_number
 from nkcore.outcomes import RUN_OUTCOMES, SERIES
 from nkcore.running.engine import run_methods
-from nkcore.settings import SettingError, normal, unknown
+from nkcore.settings import SettingError, unknown
 from nkcore.statistics.estimates import Scope, check_known, sample
 from nkcore.statistics.intervals import Estimate
 from nkcore.statistics.paired import contrast
 from nkcore.statistics.peaks import ADULT_LEVEL, peak_interval, step_bounds
-from nkcore.study.schema import StudySettings
 
 MAX_TRACED = 10**8  # replicates times events; `simulate` holds traces in memory
 
@@ -39,6 +34,11 @@ class Simulation:
     traces: dict[str, np.ndarray]  # [replicate, step]
     rules: list[dict[str, Any]]
     computation: str  # the same for simulations that are the very same runs
+    _replay: Callable[[int, bool], Replay]
+
+    def replay(self, replicate: int = 0, debug: bool = False) -> Replay:
+        """That run again, with every event's population."""
+        return self._replay(replicate, debug)
 
     @property
     def peak_best(self) -> float:
@@ -97,65 +97,52 @@ class Simulation:
         return f"Simulation({kinds}{scale}, {len(self.runs['replicate'])} replicates, {headline})"
 
 
-def landscape(kind: str | None = None, *, seed: int = 0, replicate: int = 0, **settings: Any) -> Landscape:
-    """The landscape that a study with this seed gives to this replicate.
-
-    >>> landscape(n=4, k=1).statistics().variants
-    16
-    """
-    problem = parse(PROBLEMS, {"kind": kind or _implied_kind(settings)} | settings)
-    if not isinstance(problem, LandscapeSettings):
-        raise SettingError("kind", f"must be nk or file; {kind} is not a landscape")
-    replicate = whole_number("replicate", replicate, 0, 2**62 - 1)
-    built = problem.resolved(Path()).landscape(Path())
-    next(Bank(_checked(seed, 1).seed, range(replicate, replicate + 1)).visit(built))
-    return built
-
-
 def simulate(
-    problem: str | Mapping[str, Any] | None = None,
-    method: str | Mapping[str, Any] = "hybrid",
+    problem: Choice | None = None,
+    method: Choice = "hybrid",
     *,
     replicates: int = 100,
     seed: int = 0,
+    debug: bool = False,
     **settings: Any,
 ) -> Simulation:
-    """Run one condition. `problem` and `method` are kinds, or mappings as in a study file.
+    """Run one condition in this process, with the numbers that a study with this seed has.
+
+    `problem` and `method` are kinds, or mappings as in a study file. `settings` are that file's keys,
+    each with one value. The commonest are:
+
+    n, k: the sites of an NK landscape, and how many others each depends on.
+    path: a measured landscape's table. fitness: your own function of the genes, with `n`.
+    schedule: "4:20" is 4 learning events, then a reproduction, 20 times over.
+    inheritance: "darwinian" or "lamarckian". population_size, mutation_rate, budget.
+    learning, selection, crossover, mutation, record: a built-in's name or your own function, whose
+        arguments with defaults are settings too. With `debug` they run as Python, for a debugger.
+
+    The result has `runs` and `curves`, which are dicts of arrays, and can `replay` any run.
 
     >>> simulate(n=10, k=0, schedule="100:0", replicates=3).peak_best
     1.0
     """
-    if isinstance(problem, Landscape):
-        raise SettingError(
-            "problem", "is given by its settings, such as n=15, k=6: each replicate draws its own"
-        )
-    study = _checked(seed, replicates)
-    of_problem = (
-        {"kind": problem or _implied_kind(settings)} if not isinstance(problem, Mapping) else dict(problem)
-    )
-    of_method = {"kind": method} if not isinstance(method, Mapping) else dict(method)
-    problem_keys = settings_class(PROBLEMS, of_problem.get("kind")).model_fields
-    method_keys = settings_class(METHODS, of_method.get("kind")).model_fields
-    for key, value in ((normal(key), value) for key, value in settings.items()):
-        if key not in problem_keys and key not in method_keys:
-            raise SettingError(key, unknown("setting", key, problem_keys | method_keys))
-        (of_problem if key in problem_keys else of_method)[key] = value
-    condition, count = Condition.read(Subject.read(of_problem, Path()), of_method), study.replicates
+    study, condition = checked_study(seed, replicates), condition_of(problem, method, settings)
+    count = study.replicates
     if getattr(condition.method, "traces", False) and count * condition.method.events > MAX_TRACED:
         raise SettingError(
             "traces", f"can hold {MAX_TRACED:,} events in all; lower replicates, or run this as a study"
         )
-    [outcome] = run_methods(condition.subject, [condition.computed], Bank(study.seed, range(count)))
+    with debugging(debug):
+        [outcome] = run_methods(condition.subject, [condition.computed], Bank(study.seed, range(count)))
     runs: dict[str, Any] = {"replicate": np.arange(count)} | _nulls(RUN_OUTCOMES, count) | outcome.runs
     runs["best_solution"] = np.array([text.decode() for text in runs["best_solution"].tolist()], object)
-    steps = len(outcome.evaluations)
-    curves = {"step": np.arange(1, steps + 1), "evaluations": outcome.evaluations}
-    curves |= _nulls([*SERIES, *(f"{name}_se" for name in SERIES)], steps) | outcome.means
+    curves = {"step": np.arange(len(outcome.evaluations)) + outcome.first_step}
+    curves["evaluations"] = np.floor(outcome.evaluations + 0.5).astype(np.int64)
+    curves |= _nulls([*SERIES, *(f"{name}_se" for name in SERIES)], len(outcome.evaluations)) | outcome.means
     curves |= {
         f"{name}_se": np.sqrt(spread / (count * (count - 1) or np.nan))
         for name, spread in outcome.spreads.items()
     }
-    return Simulation(condition.row, runs, curves, outcome.traces, outcome.rules, condition.key(study.seed))
+    curves = {name: values[curves["step"] > 0] for name, values in curves.items()}
+    key, again = condition.key(study.seed), partial(replay_of, condition, study.seed)
+    return Simulation(condition.row, runs, curves, outcome.traces, outcome.rules, key, again)
 
 
 def compare(first: Simulation, second: Simulation, outcome: str = "best_adult") -> Estimate:
@@ -180,11 +167,3 @@ def _extremes(values: np.ndarray) -> tuple[float, float]:
 
 def _nulls(names: Iterable[str], length: int) -> dict[str, np.ndarray]:
     return {name: np.full(length, np.nan) for name in names}
-
-
-def _implied_kind(settings: Mapping[str, Any]) -> str:
-    return "file" if "path" in settings else "nk"
-
-
-def _checked(seed: int, replicates: int) -> StudySettings:
-    return StudySettings.parse({"seed": seed, "replicates": replicates, "sweeps": []})

@@ -152,18 +152,6 @@ def _draw(surface: Measured, genes: np.ndarray, first: int, stream: Stream) -> N
         store(genes, (word, first), gather(surface.index.genes[word], rows))
 
 
-@generic.mutate.register(Measured)
-def _mutate(surface: Measured, genes: np.ndarray, sites: np.ndarray, first: int, stream: Stream) -> None:
-    genome = surface.genome
-    for site in range(genome.sites):
-        hit, count, bit = allele(genome, sites, site, first) > 0, surface.alleles[site], site << genome.shift
-        old = allele(genome, genes, site, first)
-        new = old + 1 + below(stream, count - 1) if count > 2 else old + 1
-        new -= where(new >= count, count, 0)
-        flips = where(hit, (old ^ new) << (bit & 31), 0)
-        store(genes, (bit >> 5, first), load(genes, (bit >> 5, first)) ^ flips)
-
-
 @lean_kernel
 def fill_slots(index: Index, addresses: np.ndarray) -> None:
     for row in range(len(addresses)):

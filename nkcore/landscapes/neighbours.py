@@ -31,7 +31,7 @@ from nkcore.compiled.lanes import (
     swap_4,
 )
 from nkcore.compiled.streams import Stream, draw
-from nkcore.landscapes.nk.table import KEY_UNIT, Table
+from nkcore.landscapes.table import KEY_UNIT, Table
 
 
 @cache

@@ -9,10 +9,10 @@ import numpy as np
 from nkcore.compiled.lanes import padded
 from nkcore.errors import InputError
 from nkcore.landscapes.files.mutations import parse_label
-from nkcore.landscapes.files.reader import Measurements, sort_keys
-from nkcore.landscapes.landscape import Landscape
-from nkcore.landscapes.measured_surface import Index, Measured, fill_slots, survey
-from nkcore.landscapes.settings import FileSettings
+from nkcore.landscapes.landscape import Landscape, shift_for
+from nkcore.landscapes.measured.measurements import Measurements, sort_keys
+from nkcore.landscapes.measured.settings import FileSettings
+from nkcore.landscapes.measured.surface import Index, Measured, fill_slots, survey
 from nkcore.landscapes.statistics import Statistics, correlation, ratio
 from nkcore.landscapes.surface import ABSENT, Genome, Scale
 
@@ -26,7 +26,7 @@ def _ends(successors: np.ndarray) -> np.ndarray:
 
 class MeasuredLandscape(Landscape):
     memo_size = 1
-    all_alleles_known = False
+    has_gaps = True
 
     def __init__(self, settings: Any, table: Measurements) -> None:
         self.settings, self.table, self.alphabets, self.separator = (
@@ -38,14 +38,13 @@ class MeasuredLandscape(Landscape):
         sizes = np.array([len(alphabet) for alphabet in table.alphabets], np.int32)
         self.variable_sites = np.flatnonzero(sizes > 1)
         sizes, self.alleles = sizes[self.variable_sites], table.alleles[:, self.variable_sites]
-        self.shift = ((int(sizes.max()) - 1).bit_length() - 1).bit_length()
+        self.shift = shift_for(int(sizes.max()))
         self._raw, ranks = np.unique(table.fitness, return_inverse=True)
         keys = np.r_[ABSENT, ranks].astype(np.int32)
         self.surface = Measured(
             Genome(len(sizes), self.words, self.shift, self.moves, True, False),
             sizes,
-            np.repeat(np.arange(len(sizes), dtype=np.int32), sizes - 1),
-            np.concatenate([np.arange(1, size, dtype=np.int32) for size in sizes]),
+            *self.move_table(),
             self._index(sizes, keys),
             keys,
             np.r_[0, self._unit_values() ** settings.exponent if settings.normalise else self._raw],
@@ -55,6 +54,9 @@ class MeasuredLandscape(Landscape):
     def __repr__(self) -> str:
         size = f"{len(self.alleles):,} genotypes of {len(self.alphabets):,} sites"
         return f"{type(self).__name__}({self.settings.reading}; {size})"
+
+    def examples(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        return rng.choice(self.alleles, count)
 
     def _unit_values(self) -> np.ndarray:
         return (self._raw - self._raw[0]) / np.ptp(self._raw) if len(self._raw) > 1 else np.ones(1)

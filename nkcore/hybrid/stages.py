@@ -1,0 +1,193 @@
+"""The user's side of each part of the hybrid model: what it is given, and the checks of what it does.
+
+The inner functions are compiled with the user's, or else run as Python. None changes what the event
+loop laid out, so that a call which fails can be repeated.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from nkcore.compiled.callbacks import Callback
+from nkcore.compiled.generator import Generator, seed_generator
+from nkcore.compiled.jit import jitable, shared
+from nkcore.digests import source_digest
+from nkcore.hybrid.landscape_view import LandscapeView, look_up_answer, score_genes
+from nkcore.hybrid.state import Desk
+from nkcore.landscapes.landscape import Landscape
+from nkcore.parts.binding import BoundPart, Stage
+from nkcore.parts.checks import copy_numbers, left_or_returned, number, refuse, take_genes, vector, view
+from nkcore.parts.part import Part
+
+Glue = Callable[..., Any]
+_ROUNDING = 1e-6  # by which a learner's own account of its fitness may be off
+
+
+@jitable
+def _lend(given: np.ndarray, lent: np.ndarray, n: int) -> np.ndarray:
+    copy = view(lent, (n,))
+    copy_numbers(view(given, (n,)), copy)
+    return copy
+
+
+@shared
+def _differ(one: np.ndarray, other: np.ndarray) -> bool:
+    difference = 0
+    for site in range(len(one)):
+        difference |= one[site] ^ other[site]
+    return difference != 0
+
+
+def _learning(rule: Any) -> Glue:
+    def learn(fitness: float, given: Any, lent: Any, landscape: Any, rng: Any, settings: Any) -> float:
+        genes = _lend(given, lent, landscape.n)
+        claimed = number(rule(genes, fitness, landscape, rng, *settings))
+        moved = _differ(genes, view(given, (landscape.n,)))
+        reached = score_genes(landscape, genes, "the genes") if moved else fitness
+        if reached != reached:
+            refuse("left the learner on a genotype that was not measured")
+        if abs(claimed - reached) > _ROUNDING * max(abs(reached), abs(fitness)):
+            refuse("returned {}, but the genes as it left them have the fitness {}", claimed, reached)
+        return 1.0 if moved else 0.0
+
+    return learn
+
+
+@shared
+def _take_weights(weights: Any, shares: np.ndarray) -> float:
+    """Copy them, scaled so that no sum overflows. Returns the largest, or one that is no weight."""
+    largest, is_wrong = 0.0, False
+    for at in range(len(shares)):
+        shares[at] = weights[at]
+        largest, is_wrong = max(largest, shares[at]), is_wrong | (not 0 <= shares[at] < np.inf)
+    for share in shares[: len(shares) * is_wrong]:
+        if not 0 <= share < np.inf:
+            return share
+    for at in range(0 if 1e-200 < largest < 1e200 else len(shares)):
+        shares[at] /= largest
+    return largest
+
+
+def _selection(rule: Any) -> Glue:
+    def weigh(count: float, merits: Any, lent: Any, shares: Any, rng: Any, settings: Any) -> float:
+        size = int(count)
+        weights = vector(rule(_lend(merits, lent, size), rng, *settings), size, "the weights")
+        largest = _take_weights(weights, view(shares, (size,)))
+        if largest == 0:
+            refuse("gave everyone the weight 0, which leaves no parent")
+        if not 0 < largest < np.inf:
+            refuse("gave the weight {}, and each must be a finite number from 0", largest)
+        return 0.0
+
+    return weigh
+
+
+def _crossover(rule: Any) -> Glue:
+    def cross(_: float, given: Any, lent: Any, landscape: Any, rng: Any, settings: Any) -> float:
+        n = landscape.n
+        first, second = _lend(given[0], lent[0], n), _lend(given[1], lent[1], n)
+        child = rule(first, second, rng, *settings)
+        take_genes(child, view(landscape.answer, (n,)), view(landscape.alleles, (n,)), "the child's genes")
+        return 0.0
+
+    return cross
+
+
+def _mutation(rule: Any) -> Glue:
+    def mutate(_: float, given: Any, lent: Any, landscape: Any, rng: Any, settings: Any) -> float:
+        genes, alleles = _lend(given, lent, landscape.n), view(landscape.alleles, (landscape.n,))
+        mutant = left_or_returned(genes, rule(genes, alleles, rng, *settings))
+        take_genes(mutant, view(landscape.answer, (landscape.n,)), alleles, "the genes")
+        return 0.0
+
+    return mutate
+
+
+def _record(measure: Any) -> Glue:
+    def record(count: float, genotypes: Any, phenotypes: Any, fitness: Any, n: int, settings: Any) -> float:
+        shape = int(count), n
+        return number(
+            measure(view(genotypes, shape), view(phenotypes, shape), view(fitness, shape[:1]), *settings)
+        )
+
+    return record
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    array = array.view()
+    array.flags.writeable = False
+    return array
+
+
+class Cast:
+    """The users' parts of some conditions, which take turns at one desk."""
+
+    def __init__(self, landscape: Landscape, desk: Desk, rng: Generator) -> None:
+        self._landscape, self._desk, self._rng = landscape, desk, rng
+        self._bound: dict[Part, BoundPart] = {}
+        self._sizes: dict[Part, int] = {}
+        self._look_up, self._surface, self._walker = Callback(), None, landscape.walkers(1)
+        counts, look_up = _read_only(landscape.allele_counts), np.int64(self._look_up.address)
+        self._view = LandscapeView(len(counts), counts, desk.answer, desk.notes, look_up)
+
+    @property
+    def parts(self) -> list[BoundPart]:
+        return [*self._landscape.parts, *self._bound.values()]
+
+    def address(self, part: Any, size: int) -> int:
+        """Where the event loop can call it, after `meet`; 0 for a built-in rule."""
+        if not isinstance(part, Part):
+            return 0
+        self._sizes.setdefault(part, size)
+        return self._bound.setdefault(part, BoundPart(part)).address
+
+    def meet(self) -> None:
+        """Call after each change of the landscape."""
+        surface, is_first = self._landscape.surface, self._surface is None
+        if surface is self._surface:
+            return
+        self._surface = surface
+        if any(part.role == "learning" for part in self._bound):
+            arguments = surface, self._desk.answer, self._walker, self._desk.notes
+            if is_first:
+                self._look_up.compile(
+                    lambda: look_up_answer, source_digest("hybrid", "landscapes"), arguments
+                )
+            self._look_up.rebind(arguments)
+        for part, bound in self._bound.items() if is_first else ():
+            bound.bind(self._stage(part))
+            for other in self.parts:
+                other.callback.forget_failure()  # on made-up arguments
+
+    def _stage(self, part: Part) -> Stage:
+        desk, landscape, rng, size = self._desk, self._view, self._rng, self._sizes[part]
+        given, lent = desk.given.reshape(2, -1), np.zeros((2, len(desk.answer)), np.int64)
+        population = map(_read_only, (desk.genotypes, desk.phenotypes, desk.fitness))
+        glue, arguments, result = {
+            "learning": (_learning, (given[0], lent[0], landscape, rng), lent),
+            "selection": (
+                _selection,
+                (desk.fitness, np.zeros(len(desk.fitness)), desk.weights, rng),
+                desk.weights,
+            ),
+            "crossover": (_crossover, (given, lent, landscape, rng), desk.answer),
+            "mutation": (_mutation, (given[0], lent[0], landscape, rng), desk.answer),
+            "record": (_record, (*population, landscape.n), np.zeros(0)),
+        }[part.role]
+        return Stage(
+            glue, arguments, lambda trial: self._make_up(part.role, size, trial), (result,), self._rewind
+        )
+
+    def _make_up(self, role: str, size: int, trial: int) -> float:
+        desk, n, rng = self._desk, self._view.n, np.random.default_rng(trial)
+        seed_generator(desk.rng, trial)
+        count = size if role == "record" else 1
+        for rows in (desk.genotypes, desk.phenotypes) if role == "record" else desk.given.reshape(2, -1):
+            rows[: count * n] = self._landscape.examples(count, rng).ravel()
+        desk.fitness[:size] = rng.random(size)
+        return score_genes(self._view, desk.given[:n], "") if role == "learning" else float(size)
+
+    def _rewind(self) -> float:
+        self._desk.rng[:] = self._desk.rng_before
+        return float(self._desk.notes[0]["number"])

@@ -1,0 +1,1 @@
+"""Landscapes that a user's function defines."""

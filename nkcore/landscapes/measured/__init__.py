@@ -1,0 +1,1 @@
+"""Landscapes of measured genotypes."""

@@ -1,0 +1,1 @@
+"""Users' own parts of the model: finding, checking, compiling and calling their functions."""

@@ -1,0 +1,85 @@
+"""Compiling a user's plain function together with the functions that it calls, and saying what stops that."""
+
+import linecache
+import re
+from collections.abc import Callable
+from pathlib import Path
+from types import CellType, FunctionType, ModuleType
+from typing import Any
+
+import numba
+
+from nkcore.usercode.code_digests import nested
+from nkcore.usercode.installed import is_library
+from nkcore.usercode.value_digests import closure
+
+_LONGEST_TUPLE = 1000  # numba's limit
+_PLACES = re.compile(r'File "([^"]+)", line (\d+)| at (\S[^\n]*?) \((\d+)\)')
+_HEADINGS = ("Failed in nopython mode", "During:", "File ")
+
+
+def checked_jit(function: Any) -> Any:
+    """With Python's checks of indices and divisors. Inlining lets the compiler prove most of them away."""
+    options: Any = {"boundscheck": True, "forceinline": True, "no_cpython_wrapper": True}
+    return numba.njit(no_cfunc_wrapper=True, **options)(function)
+
+
+class Copier:
+    """Copies users' functions, so that each finds the others wrapped. The originals stay as they are."""
+
+    def __init__(self, wrap: Callable[[FunctionType], Any] | None = None) -> None:
+        self._wrap, self._copies = wrap, dict[int, Any]()
+
+    def copy(self, value: Any, names: frozenset[str] = frozenset()) -> Any:
+        """`names` are those that the code asks a module for."""
+        value = (
+            value.py_func if isinstance(value, numba.core.dispatcher.Dispatcher) and _is_own(value) else value
+        )
+        if isinstance(value, FunctionType) and _is_own(value):
+            return self._copies.get(id(value)) or self._function(value)
+        if isinstance(value, ModuleType) and _is_own(value):
+            module = ModuleType(value.__name__)
+            own = names & vars(value).keys()
+            vars(module).update(
+                vars(value) | {one: self.copy(vars(value)[one], names - {one}) for one in own}
+            )
+            return module
+        if self._wrap and isinstance(value, list) and 0 < len(value) <= _LONGEST_TUPLE:
+            return tuple(map(self.copy, value))  # numba freezes a tuple, and refuses a global list
+        return value
+
+    def _function(self, function: FunctionType) -> Any:
+        code = function.__code__
+        # With all arguments positional, so that settings can be passed as one tuple.
+        flat = code.replace(co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0)
+        keywords = tuple((function.__kwdefaults__ or {}).values())
+        defaults = (
+            (*(function.__defaults__ or ()), *keywords) if len(keywords) == code.co_kwonlyargcount else None
+        )
+        cells, scope = {name: CellType() for name in code.co_freevars}, dict(function.__globals__)
+        copy = FunctionType(flat, scope, function.__name__, defaults, tuple(cells.values()))
+        self._copies[id(function)] = wrapped = self._wrap(copy) if self._wrap else copy
+        names = frozenset(name for inner in nested(code) for name in inner.co_names)
+        scope.update({name: self.copy(scope[name], names) for name in names & scope.keys()})
+        for name, value in closure(function).items():
+            cells[name].cell_contents = self.copy(value, names)
+        return wrapped
+
+
+def _is_own(value: Any) -> bool:
+    function = getattr(value, "py_func", value) if not isinstance(value, ModuleType) else None
+    file = function.__code__.co_filename if function else vars(value).get("__file__")
+    return bool(file) and not is_library(file)
+
+
+def obstacle(error: Exception) -> tuple[str, int, str]:
+    """The file and line that numba stopped at, if it names any of the user's, and its reason."""
+    text = re.sub(r"\x1b\[\d*m", "", str(error))
+    lines = (line.strip() for line in text.splitlines())
+    reason = next((line for line in lines if line and not line.startswith(_HEADINGS)), type(error).__name__)
+    for match in _PLACES.finditer(text):
+        name, line = match[1] or match[3], int(match[2] or match[4])
+        file = name if name.startswith("<") else str(Path(name).resolve())
+        if not is_library(file) and linecache.getline(file, line):
+            return file, line, reason[:150]
+    return "", 0, reason[:150]
