@@ -108,7 +108,7 @@ class Kind(Settings):
 class ProblemSettings(Kind):
     """Each also has `kind`, `goal` and `n`. One that is no landscape has `build(seed)` for the optimisers."""
 
-    source = ("problems",)
+    source: ClassVar[tuple[str, ...]] = ("problems",)
     is_landscape: ClassVar[bool] = False
     is_costly: ClassVar[bool] = False  # if so, each run is a job of its own, and keeps a journal
 

@@ -96,6 +96,8 @@ def replay_of(condition: Condition, seed: int, replicate: int, debug: bool) -> R
     landscape, bank = subject.settings.landscape(subject.folder), Bank(seed, one_replicate(replicate))
     with debugging(debug), at_home([*subject.settings.parts, *method.parts]):
         outcome, history = watch_run(landscape, method, bank)
-    run = {"replicate": replicate} | {name: values[0].item() for name, values in outcome.runs.items()}
+    run: dict[str, Any] = {"replicate": replicate} | {
+        name: values[0].item() for name, values in outcome.runs.items()
+    }
     alphabets = [list(landscape.alphabets[site]) for site in landscape.variable_sites]
     return Replay(condition.row, run | {"best_solution": run["best_solution"].decode()}, *history, alphabets)

@@ -5,16 +5,15 @@ that NumPy gives, so a part draws alike whether it is compiled or not.
 """
 
 import ctypes
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload_method, register_model, typeof_impl
+from numba.extending import register_model, typeof_impl
 from numba.np.random.generator_core import NumPyRandomGeneratorTypeModel
 
-from nkcore.compiled.jit import ALLOCATING_OPTIONS, inline, shared
+from nkcore.compiled.jit import inline, intrinsic, method, shared
 from nkcore.compiled.streams import split_mix
 
 # NumPy's sfc64_state: three words and a counter, then a flag and the unused half of the last word.
@@ -143,17 +142,14 @@ def _is_omitted(*kinds: Any) -> bool:
     return all(kind is None or isinstance(kind, types.Omitted | types.NoneType) for kind in kinds)
 
 
-_method = partial(overload_method, _GeneratorType, jit_options=ALLOCATING_OPTIONS, strict=False)
-
-
-@_method("random")
+@method(_GeneratorType, "random")
 def _random(rng: Any, size: Any = None) -> Any:
     if _is_omitted(size):
         return lambda rng, size=None: (_next_64(_state(rng)) >> np.uint64(11)) * 2.0**-53
     return lambda rng, size=None: _as_numbas(rng).random(size)
 
 
-@_method("integers")
+@method(_GeneratorType, "integers")
 def _integers(rng: Any, low: Any, high: Any = None, size: Any = None) -> Any:
     if not all(isinstance(end, types.Integer) or _is_omitted(end) for end in (low, high)):
         return None
@@ -174,7 +170,7 @@ def _integers(rng: Any, low: Any, high: Any = None, size: Any = None) -> Any:
     return draw
 
 
-@_method("choice")
+@method(_GeneratorType, "choice")
 def _choice(rng: Any, a: Any) -> Any:
     if isinstance(a, types.Integer):
         return lambda rng, a: rng.integers(a)

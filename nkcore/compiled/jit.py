@@ -9,6 +9,7 @@ from typing import Any
 import llvmlite.binding as llvm
 import numba
 from filelock import FileLock
+from numba import extending
 from numba.extending import overload, register_jitable
 
 from nkcore.caches import cache_folder
@@ -67,7 +68,8 @@ def _jit(function: Callable[..., Any], options: dict[str, Any]) -> Any:
 def cached(function: Callable[..., Any], name: str, **options: Any) -> Any:
     """Compile a function that Python calls, and keep the machine code in a folder of this name."""
     dispatcher, folder = _jit(function, _OPTIONS | options), _cache_folder(name)
-    load_or_compile, lock = dispatcher.compile, nullcontext()
+    load_or_compile = dispatcher.compile
+    lock: Any = nullcontext()
     if folder:
         with _configured(CACHE_DIR=str(folder)):
             dispatcher.enable_caching()
@@ -114,6 +116,17 @@ def inline(function: Callable[..., Any]) -> Any:
 
 def inline_allocating(function: Callable[..., Any]) -> Any:
     return _jit(function, ALLOCATING_OPTIONS)
+
+
+def intrinsic(define: Callable[..., Any]) -> Any:
+    """A function of kernels whose instructions are written out."""
+    return extending.intrinsic(define)
+
+
+def method(kind: type, name: str) -> Any:
+    """Decorates the function that chooses how a method of this numba type is compiled."""
+    options: Any = {"jit_options": ALLOCATING_OPTIONS, "strict": False}
+    return extending.overload_method(kind, name, **options)
 
 
 def jitable(function: Callable[..., Any]) -> Any:

@@ -31,7 +31,7 @@ def padded(count: int) -> int:
 
 def aligned(*shape: int, dtype: type = np.int32) -> np.ndarray:
     """Zeros that start on a cache line; lanes that straddle two take twice as long to move."""
-    memory = np.zeros(math.prod(shape) + 16, dtype)
+    memory: np.ndarray = np.zeros(math.prod(shape) + 16, dtype)
     start = -memory.ctypes.data % 64 // memory.itemsize
     return memory[start : start + math.prod(shape)].reshape(shape)
 

@@ -23,9 +23,9 @@ class _Reference(types.Type):
 
     def field(self, name: str) -> Any:
         """Its type; a named tuple within is a reference too."""
-        kind = self.target[self.target.fields.index(name)]
-        holds_arrays = isinstance(kind, types.BaseNamedTuple) and any(
-            isinstance(one, types.Array) for one in kind
+        kind: Any = self.target[self.target.fields.index(name)]
+        holds_arrays = hasattr(kind, "instance_class") and any(
+            isinstance(one, types.Array) for one in kind.types
         )
         return _Reference(kind) if holds_arrays else kind
 
@@ -40,7 +40,7 @@ class _Model(models.PrimitiveModel):
 class _Fields(AttributeTemplate):
     key = _Reference
 
-    def generic_resolve(self, reference: _Reference, name: str) -> Any:
+    def generic_resolve(self, reference: _Reference, name: str) -> Any:  # type: ignore[override]
         return reference.field(name) if name in reference.target.fields else None
 
 

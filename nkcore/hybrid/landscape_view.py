@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import typeof, types
-from numba.extending import models, overload_method, register_model, typeof_impl
+from numba.extending import models, register_model, typeof_impl
 
 from nkcore.compiled.callbacks import call
-from nkcore.compiled.jit import ALLOCATING_OPTIONS, inline, jitable
+from nkcore.compiled.jit import inline, jitable, method
 from nkcore.compiled.lanes import lane
 from nkcore.landscapes.surface import Surface, Walkers, fitness_of, no_keys, score_row
 from nkcore.parts.checks import take_genes, view
@@ -34,9 +34,7 @@ class _ViewType(types.NamedTuple):
 
 register_model(_ViewType)(models.TupleModel)
 typeof_impl.register(LandscapeView)(lambda view, _: _ViewType(tuple(map(typeof, view)), LandscapeView))
-overload_method(_ViewType, "fitness", jit_options=ALLOCATING_OPTIONS, strict=False)(
-    lambda self, genes: LandscapeView.fitness
-)
+method(_ViewType, "fitness")(lambda self, genes: LandscapeView.fitness)
 
 
 @jitable

@@ -43,6 +43,7 @@ from nkcore.landscapes.surface import ABSENT, Surface, before, fitness, genome_o
 
 _COUNTED = 640  # where comparing all pairs costs as much as a radix sort
 _WHEEL_SLOTS = 2.0**31 - 2**10
+_SHORT_WHEEL = 160  # where comparing with every edge costs as much as a binary search
 _SIGN = -(2**31)
 _LATER = np.repeat(np.array([0, -1], np.int32), 32)
 
@@ -172,26 +173,25 @@ def _settle_close_ranks(population: Population, scratch: Scratch, cost: float, s
 
 
 @inline
-def _weigh(run: Run) -> None:
-    """Fill the desk's weights: by the user's rule, or in proportion to merit."""
+def _weigh(run: Run) -> float:
+    """Fill the desk's weights, by the user's rule or in proportion to merit, and return their sum."""
     condition, population, scratch = run
     size, cost, desk = condition.size, condition.learning_cost, scratch.desk
     for first in range(0, size, WIDTH):
         store(desk.fitness, first, _merits(population, scratch, cost, first))
     if condition.selection_call:
-        ask(desk, condition.selection_call, float(size))
-        return
+        return ask(desk, condition.selection_call, float(size))
     lowest, highest = _extreme_merits(population, scratch, cost, size)
-    floor = min(lowest, 0.0)
-    for first in range(0, size, WIDTH):
-        store(desk.weights, first, load(desk.fitness, first) - floor if highest > floor else floats(1.0))
+    floor, whole = min(lowest, 0.0), 0.0
+    for individual in range(size):
+        desk.weights[individual] = desk.fitness[individual] - floor if highest > floor else 1.0
+        whole += desk.weights[individual]
+    return whole
 
 
 @inline
-def _build_wheel(scratch: Scratch, size: int) -> None:
-    wheel, weights, whole = scratch.work[WHEEL], scratch.desk.weights, 0.0
-    for individual in range(size):
-        whole += weights[individual]
+def _build_wheel(scratch: Scratch, size: int, whole: float) -> None:
+    wheel, weights = scratch.work[WHEEL], scratch.desk.weights
     for first in range(0, size, WIDTH):
         scatter(wheel, scratch.ranks, first, truncate(load(weights, first) / whole * _WHEEL_SLOTS))
     edge = 0
@@ -222,8 +222,7 @@ def rank(surface: Surface, run: Run) -> None:
     if is_rounded:
         _settle_close_ranks(population, scratch, cost, size)
     if not condition.contestants:
-        _weigh(run)
-        _build_wheel(scratch, size)
+        _build_wheel(scratch, size, _weigh(run))
 
 
 @inline
@@ -232,6 +231,10 @@ def draw_parents(condition: Condition, contestants: int, scratch: Scratch, strea
     if not contestants:
         wheel, found, span = scratch.work[WHEEL], ints(0), condition.size
         spin = below(stream, wheel[span - 1])
+        if span <= _SHORT_WHEEL:
+            for place in range(span - 1):
+                found += ones(ints(wheel[np.uint64(place)]) <= spin)
+            return found
         while span > 1:
             found += where(gather(wheel, found + (span // 2 - 1)) <= spin, span // 2, 0)
             span -= span // 2

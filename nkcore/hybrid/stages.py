@@ -12,6 +12,7 @@ import numpy as np
 from nkcore.compiled.callbacks import Callback
 from nkcore.compiled.generator import Generator, seed_generator
 from nkcore.compiled.jit import jitable, shared
+from nkcore.compiled.layout import Layout
 from nkcore.digests import source_digest
 from nkcore.hybrid.landscape_view import LandscapeView, look_up_answer, score_genes
 from nkcore.hybrid.state import Desk
@@ -56,29 +57,24 @@ def _learning(rule: Any) -> Glue:
 
 @shared
 def _take_weights(weights: Any, shares: np.ndarray) -> float:
-    """Copy them, scaled so that no sum overflows. Returns the largest, or one that is no weight."""
-    largest, is_wrong = 0.0, False
+    """Copy them, and return their sum, or NaN if one is negative."""
+    whole, is_negative = 0.0, False
     for at in range(len(shares)):
-        shares[at] = weights[at]
-        largest, is_wrong = max(largest, shares[at]), is_wrong | (not 0 <= shares[at] < np.inf)
-    for share in shares[: len(shares) * is_wrong]:
-        if not 0 <= share < np.inf:
-            return share
-    for at in range(0 if 1e-200 < largest < 1e200 else len(shares)):
-        shares[at] /= largest
-    return largest
+        shares[at] = weight = np.float64(weights[at])
+        whole, is_negative = whole + weight, is_negative | (weight < 0)
+    return np.nan if is_negative else whole
 
 
 def _selection(rule: Any) -> Glue:
     def weigh(count: float, merits: Any, lent: Any, shares: Any, rng: Any, settings: Any) -> float:
         size = int(count)
         weights = vector(rule(_lend(merits, lent, size), rng, *settings), size, "the weights")
-        largest = _take_weights(weights, view(shares, (size,)))
-        if largest == 0:
+        whole = _take_weights(weights, view(shares, (size,)))
+        if whole == 0:
             refuse("gave everyone the weight 0, which leaves no parent")
-        if not 0 < largest < np.inf:
-            refuse("gave the weight {}, and each must be a finite number from 0", largest)
-        return 0.0
+        if not whole < np.inf:
+            refuse("gave the weights {!s:.100}, which must be numbers from 0 with a finite sum", weights)
+        return whole
 
     return weigh
 
@@ -149,7 +145,7 @@ class Cast:
             return
         self._surface = surface
         if any(part.role == "learning" for part in self._bound):
-            arguments = surface, self._desk.answer, self._walker, self._desk.notes
+            arguments = Layout((surface, self._desk.answer, self._walker, self._desk.notes))
             if is_first:
                 self._look_up.compile(
                     lambda: look_up_answer, source_digest("hybrid", "landscapes"), arguments

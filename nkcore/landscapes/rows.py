@@ -16,23 +16,27 @@ def unpack_row(genome: Any, genes: np.ndarray, walker: int, rows: np.ndarray, st
             bit = site << genome.shift
             rows[start + site] = genes[bit >> 5, walker] >> (bit & 31) & ((1 << (1 << genome.shift)) - 1)
         return
-    for site in range(0, genome.sites, WIDTH):
-        store(
-            rows, start + site, widen((ints(genes[site >> 5, walker]) >> (lane_numbers() + (site & 31))) & 1)
-        )
+    site, word = 0, np.uint64(0)
+    while site < genome.sites:
+        alleles = ints(genes[word, np.uint64(walker)]) >> lane_numbers()
+        for eighth in range(0, 32, WIDTH):
+            if site + eighth < genome.sites:
+                store(rows, start + site + eighth, widen((alleles >> eighth) & 1))
+        site, word = site + 32, word + np.uint64(1)
 
 
 @inline
 def pack_row(genome: Any, row: np.ndarray, genes: np.ndarray, walker: int) -> None:
     """From a row that only zeros follow."""
-    in_a_word = 32 >> genome.shift
-    for word in range(genome.words):
-        packed, start = 0, word * in_a_word
-        stop = min(genome.sites, start + in_a_word)
+    in_a_word, start, word = 32 >> genome.shift, 0, np.uint64(0)
+    while start < genome.sites:
+        packed = 0
         if genome.shift:
-            for site in range(start, stop):
+            for site in range(start, min(genome.sites, start + in_a_word)):
                 packed |= row[np.uint64(site)] << ((site - start) << genome.shift)
         else:
-            for site in range(start, stop, WIDTH):
-                packed |= bits(load(row, site) != 0) << (site - start)
-        genes[word, walker] = packed
+            for eighth in range(0, 32, WIDTH):
+                if start + eighth < genome.sites:
+                    packed |= bits(load(row, start + eighth) != 0) << eighth
+        genes[word, np.uint64(walker)] = packed
+        start, word = start + in_a_word, word + np.uint64(1)

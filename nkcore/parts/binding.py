@@ -7,7 +7,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
 from typing import Any, NamedTuple
@@ -15,8 +15,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nkcore.caches import cache_folder
-from nkcore.compiled.callbacks import Callback, CallFailed
+from nkcore.compiled.callbacks import Callback, CallFailed, call_often
 from nkcore.compiled.jit import NO_JIT, checking_bounds, compiler_digest, inline_allocating
+from nkcore.compiled.layout import Constants, Layout
 from nkcore.digests import digest, source_digest
 from nkcore.errors import InputError, SlowPartWarning
 from nkcore.parts.checks import Misuse
@@ -29,6 +30,7 @@ from nkcore.usercode.installed import is_library
 DEBUGGING = ContextVar("debugging", default=NO_JIT)  # whether all parts run as Python, and raise as they do
 _GLUE_SOURCE = ("parts", "hybrid", "landscapes")
 _TRIALS = 4
+_TIMED_CALLS = 200
 _LONGEST_REHEARSAL = 0.2  # seconds, of a part that runs as Python
 
 
@@ -42,6 +44,7 @@ class Stage(NamedTuple):
     results: tuple[np.ndarray, ...] = ()  # what the glue writes
     rewind: Callable[[], float] = lambda: 0.0  # restores the last call's arguments, and returns its number
     circumstance: Callable[[], str] = lambda: ""  # of the last call, for a message
+    constants: Constants = Constants.WHOLE_NUMBERS
 
 
 class _Verdict(NamedTuple):
@@ -57,23 +60,23 @@ class BoundPart:
         self.part, self.callback, self._form, self._notice = part, Callback(), None, ""
         self.address, self.seconds = self.callback.address, 0.0
         self._function = partial(part.function, **dict(part.settings))
+        self._settings = _further_arguments(self._function)
 
     def bind(self, stage: Stage) -> None:
         """Call this before the kernel does, and again whenever the stage's arguments are replaced."""
-        self._stage, form = stage, Callback.form(stage.arguments, fixed=True)
-        self._interpreted = stage.glue(self._function)
-        if form != self._form:
-            self._form, self._is_compiled = form, False
+        self._stage, self._interpreted = stage, stage.glue(self._function)
+        self._layout, form = Layout((*stage.arguments, self._settings), stage.constants), self._form
+        if self._layout.form != form:
+            self._form, self._is_compiled = self._layout.form, False
             self._prepare()
         elif self._is_compiled:
-            self.callback.rebind((*stage.arguments, self._settings))
+            self.callback.rebind(self._layout)
 
     def _prepare(self) -> None:
         self.callback.interpret(self._interpret)
         if DEBUGGING.get():
             return
-        whole = [(name, value) for name, value in self.part.settings if not isinstance(value, float)]
-        key = digest(self.part.role, self.part.digest, whole, self._form, source_digest(*_GLUE_SOURCE))
+        key = digest(self.part.role, self.part.digest, self._form, source_digest(*_GLUE_SOURCE))
         known = _verdicts.get(key)
         hindrance = (known and known.obstacle) or self._compile(key)
         verdict = _verdicts[key] = known or self._rehearse(hindrance)
@@ -98,6 +101,8 @@ class BoundPart:
             try:
                 self._compile_or_raise(key)
                 return None
+            except OSError:
+                raise
             except Exception as error:
                 file, line, reason = obstacle(error)
             found = {"file": file, "line": line, "text": linecache.getline(file, line), "reason": reason}
@@ -109,25 +114,17 @@ class BoundPart:
         )
 
     def _compile_or_raise(self, key: str) -> None:
-        # A partial of a partial is one partial, so this is the user's own function and all its keywords.
-        function, copier = self._function.func, Copier(checked_jit)
-        if self._function.args or not inspect.isfunction(function):
-            raise TypeError("it is not a plain function")
-        passed = inspect.signature(function, follow_wrapped=False).parameters.values()
-        further = [
-            one for one in passed if one.default is not one.empty or one.name in self._function.keywords
-        ]
-        values = (self._function.keywords.get(one.name, one.default) for one in further)
-        self._settings = tuple(map(copier.copy, values))
-
-        def make() -> Any:
-            compiled = copier.copy(function)
-            return inline_allocating(
-                self._stage.glue(checked_jit(function) if compiled is function else compiled)
-            )
-
+        function, copier = self._function.func, Copier(partial(checked_jit, key=key))
+        if (
+            self._function.args
+            or not inspect.isfunction(function)
+            or is_library(function.__code__.co_filename)
+        ):
+            raise TypeError("it is not a plain function of your own")
         with checking_bounds(), warnings.catch_warnings(action="ignore"):
-            self.callback.compile(make, key, (*self._stage.arguments, self._settings), fixed=True)
+            self.callback.compile(
+                lambda: inline_allocating(self._stage.glue(copier.copy(function))), key, self._layout
+            )
         self._is_compiled = True
 
     def _in_python(self) -> Callable[[float], Any]:
@@ -163,17 +160,19 @@ class BoundPart:
                 )
                 hindrance, self._is_compiled = f"{self.part.place}: {self.part.name} {cause}", False
             if not isinstance(first, BaseException):
-                seconds = min(seconds, self._seconds(self.callback if self._is_compiled else plain, trial))
+                seconds = min(seconds, self._seconds(plain, trial, seconds < 1e-4))
             if not self._is_compiled and time.perf_counter() - began > _LONGEST_REHEARSAL:
                 break
         return _Verdict(hindrance, seconds if seconds < math.inf else 0.0)
 
-    def _seconds(self, run: Callable[[float], Any], trial: int) -> float:
-        number = self._stage.make_up(trial)
-        with warnings.catch_warnings(action="ignore"):
-            began = time.perf_counter()
-            run(number)
-            return time.perf_counter() - began
+    def _seconds(self, plain: Callable[[float], Any], trial: int, is_quick: bool) -> float:
+        """Of a call. From Python, that of compiled code would be mostly overhead."""
+        count = _TIMED_CALLS if self._is_compiled and self.part.role != "draw" and is_quick else 1
+        run = partial(call_often, self.address, count=count) if count > 1 else self.callback
+        number, began = self._stage.make_up(trial), time.perf_counter()
+        with suppress(Exception, CallFailed), warnings.catch_warnings(action="ignore"):
+            (run if self._is_compiled else plain)(number)
+        return (time.perf_counter() - began) / count
 
     def __call__(self) -> Any:
         """From Python."""
@@ -210,6 +209,13 @@ class BoundPart:
         )
         found.__cause__ = None if isinstance(error, Misuse) else error
         return found
+
+
+def _further_arguments(function: partial[Any]) -> tuple[Any, ...]:
+    """The values of all arguments that have defaults. A partial of a partial has the keywords of both."""
+    further = inspect.signature(function, follow_wrapped=False).parameters.values()
+    values = (one.default for one in further if one.default is not one.empty)
+    return tuple(np.ascontiguousarray(value) if isinstance(value, np.ndarray) else value for value in values)
 
 
 @contextmanager

@@ -7,10 +7,10 @@ from typing import Any, NoReturn
 import numpy as np
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
+from numba.extending import overload
 
-from nkcore.compiled.callbacks import array_at
-from nkcore.compiled.jit import ALLOCATING_OPTIONS, jitable, shared
+from nkcore.compiled.jit import ALLOCATING_OPTIONS, intrinsic, jitable, shared
+from nkcore.compiled.layout import array_at
 
 LARGEST = 1e100  # sums of squares over any population stay finite
 _overload = partial(overload, jit_options=ALLOCATING_OPTIONS, strict=False)

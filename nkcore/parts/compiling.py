@@ -18,10 +18,13 @@ _PLACES = re.compile(r'File "([^"]+)", line (\d+)| at (\S[^\n]*?) \((\d+)\)')
 _HEADINGS = ("Failed in nopython mode", "During:", "File ")
 
 
-def checked_jit(function: Any) -> Any:
+def checked_jit(function: FunctionType, key: str) -> Any:
     """With Python's checks of indices and divisors. Inlining lets the compiler prove most of them away."""
+    # Cached code names its module, which must be there to import, and its symbols must differ from others'.
+    function.__module__, function.__qualname__ = __name__, f"{function.__name__}_{key}"
+    function.__globals__["__name__"] = __name__
     options: Any = {"boundscheck": True, "forceinline": True, "no_cpython_wrapper": True}
-    return numba.njit(no_cfunc_wrapper=True, **options)(function)
+    return numba.njit(**options | {"no_cfunc_wrapper": True})(function)
 
 
 class Copier:

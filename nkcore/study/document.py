@@ -73,7 +73,7 @@ class Document:
             raise self._refuse(
                 node, f"aliases expand past the limit of {MAX_VALUES:,} values or {MAX_DEPTH} levels"
             )
-        if "start" in place and node.tag.endswith(":int"):
+        if "start" in place and str(node.tag).endswith(":int"):
             node.tag = "tag:yaml.org,2002:str"  # a genotype such as 0110 keeps its zeros
         if isinstance(node, SequenceNode):
             for position, item in enumerate(node.value):

@@ -9,6 +9,7 @@ import numpy as np
 
 from nkcore.compiled.generator import Generator, seed_generator
 from nkcore.compiled.lanes import WIDTH, aligned, padded
+from nkcore.compiled.layout import Constants
 from nkcore.landscapes.custom.settings import CustomSettings
 from nkcore.landscapes.custom.surface import Custom
 from nkcore.landscapes.landscape import Landscape, shift_for
@@ -19,7 +20,7 @@ from nkcore.parts.binding import BoundPart, Stage
 from nkcore.parts.checks import number, view
 
 _SLOTS = 2**16  # of remembered fitness; with more they would fall out of the processor's cache
-_WORTH_REMEMBERING = 6e-7  # seconds for a call from Python, most of which is overhead
+_WORTH_REMEMBERING = 5e-8  # seconds for a call, a few times a look-up's
 _NEARLY = 1e-12  # a sum in another order may miss `best_possible` by so much of it
 
 
@@ -40,9 +41,13 @@ def _frozen(data: Any) -> Any:
         items = map(_frozen, data)
         return data._make(items) if hasattr(data, "_make") else tuple(items)
     if isinstance(data, np.ndarray):
-        data = np.require(data, requirements="CA").view()
+        data = np.array(data, order="C")
         data.flags.writeable = False
     return np.int64(data) if type(data) is int and abs(data) < 2**63 else data
+
+
+def _shapes(data: Any) -> Any:
+    return tuple(map(_shapes, data)) if isinstance(data, tuple) else getattr(data, "shape", None)
 
 
 class CustomLandscape(Landscape):
@@ -56,14 +61,20 @@ class CustomLandscape(Landscape):
         self._fitness, self._draw = BoundPart(settings.fitness), settings.draw and BoundPart(settings.draw)
         self._row = np.zeros(padded(n), np.int64)
         self.parts, self._is_drawn = [self._fitness], False
+        self._shapes: set[Any] = set()
 
     def draw(self, seed: int, extremes: tuple[int, int] | None = None) -> None:
         if self._is_drawn and not self._draw:
             return
         self._seed = seed
         data = (_frozen(self._drawn(self._draw)),) if self._draw else ()
+        self._shapes.add(_shapes(data))
+        # Data whose shape varies would need compiling for each replicate.
+        constants = Constants.SHAPES if len(self._shapes) == 1 else Constants.WHOLE_NUMBERS
         arguments = self._row, self.settings.n, data
-        self._fitness.bind(Stage(_scoring, arguments, self._make_up, circumstance=self._circumstance))
+        self._fitness.bind(
+            Stage(_scoring, arguments, self._make_up, circumstance=self._circumstance, constants=constants)
+        )
         if not self._is_drawn:
             self.surface, self._is_drawn = self._surface(), True
         self.surface.known.fill(np.nan)
@@ -72,7 +83,6 @@ class CustomLandscape(Landscape):
         if not self._is_drawn:
             self._rng = Generator()
             draw.bind(Stage(_drawing, (self.settings.n, self._rng), self._reseed, rewind=self._reseed))
-            self.parts.append(draw)
         self._reseed()
         return draw()
 
@@ -92,10 +102,10 @@ class CustomLandscape(Landscape):
         if 2**bits <= _SLOTS:
             slots, owned = 2**bits, 0
         elif self._fitness.seconds > _WORTH_REMEMBERING:
-            slots = owned = _SLOTS >> max(0, self.words.bit_length() - 4)
+            slots = owned = _SLOTS >> max(1, self.words.bit_length() - 3)
         else:
             slots = owned = 0
-        top = np.inf if settings.best_possible is None else self.solved_at
+        top = np.inf if self.solved_at is None else self.solved_at
         return Custom(
             Genome(settings.n, self.words, self.shift, self.moves, False, False),
             settings.alleles,
@@ -120,7 +130,9 @@ class CustomLandscape(Landscape):
 
     def statistics(self) -> Statistics:
         variants = self.settings.variants
-        return Statistics(variants if variants < 2**63 else None, None, self.optimum_fitness, *[None] * 4)
+        return Statistics(
+            variants if variants < 2**63 else None, None, self.optimum_fitness, None, None, None, None
+        )
 
 
 def make(settings: CustomSettings, _: Path) -> Landscape:

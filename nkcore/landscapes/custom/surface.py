@@ -69,9 +69,12 @@ def _slot(surface: Custom, genes: np.ndarray, walker: int) -> int:
         mixed = (mixed ^ np.uint32(genes[word, walker])) * np.uint64(0x9E3779B97F4A7C15)
         mixed ^= mixed >> np.uint64(32)
     slot = np.int64(mixed) & (len(surface.known) - 1)
+    difference = 0
     for word in range(surface.genome.words):
-        if surface.owners[slot, word] != genes[word, walker]:
-            surface.owners[slot, word], surface.known[slot] = genes[word, walker], np.nan
+        difference |= surface.owners[slot, word] ^ genes[word, walker]
+        surface.owners[slot, word] = genes[word, walker]
+    if difference:
+        surface.known[slot] = np.nan
     return slot  # type: ignore[return-value]
 
 
