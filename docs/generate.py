@@ -10,11 +10,13 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
+from nkcore.conditions.columns import BUILT_IN
 from nkcore.conditions.kinds import METHODS, PROBLEMS, Kinds, all_setting_columns
 from nkcore.launch.invocation import WorkflowSettings
 from nkcore.layout.figure_plans import FigureSettings
 from nkcore.settings import Settings
-from nkcore.store.views import VIEWS, comment_of
+from nkcore.store.models import study_tables
+from nkcore.store.views import VIEWS, Views
 from nkcore.study.schema import StudySettings
 
 ROOT = Path(__file__).parent.parent
@@ -76,10 +78,11 @@ def _kinds(kinds: Kinds) -> Iterator[str]:
 
 
 def _views() -> Iterator[str]:
+    views = Views(study_tables(BUILT_IN, {}), BUILT_IN)
     for name, (query, comment) in VIEWS.items():
         own = [
             column
-            for column in query.selected_columns
+            for column in query(views).selected_columns
             if column.name not in all_setting_columns()
             and column.name not in ("condition", "condition_key", "bank")
             and not column.name.endswith(("_se", "_low", "_high"))
@@ -88,7 +91,7 @@ def _views() -> Iterator[str]:
         if name == "traces":
             yield "It has `replicate` and the columns of `curves`, without standard errors."
             continue
-        described = ((f"`{column.name}`", comment_of(column)) for column in own)
+        described = ((f"`{column.name}`", views.comment_of(column)) for column in own)
         yield _table(
             ("Column", "Meaning"), (row for row in described if not row[1].startswith("The mean of `"))
         )

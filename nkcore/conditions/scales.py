@@ -10,19 +10,24 @@ from nkcore.problems.objective_settings import ObjectiveSettings
 from nkcore.settings import SettingError
 
 Row = Mapping[str, Any]
-SCALE_KEYS = ("problem", "goal", "normalise", "exponent")
-IN_FITNESS = (*FITNESS_OUTCOMES, "peak_best", "best", "mean", "innate")  # columns of `summary` and `curves`
+SCALE_KEYS = ("problem", "goal", "fitness", "normalise", "exponent")
+# Columns of `summary`, `curves` and `generations`.
+IN_FITNESS = (*FITNESS_OUTCOMES, "peak_best", "best", "mean", "innate", "innate_best")
 
 
 def scale_of(row: Row) -> tuple[Any, ...]:
     return tuple(row.get(key) for key in SCALE_KEYS)
 
 
+def is_raw_nk(row: Row) -> bool:
+    return row["problem"] == "nk" and not row.get("normalise")
+
+
 def known_range(row: Row) -> tuple[float, float]:
     """The least and the greatest fitness or value that the settings allow."""
-    if row["problem"] == "nk" or row.get("normalise"):
+    if row.get("normalise") or is_raw_nk(row):
         return 0, 1
-    in_users_units = row["problem"] == "file" or issubclass(PROBLEMS[row["problem"]], ObjectiveSettings)
+    in_users_units = row.get("moves") or issubclass(PROBLEMS[row["problem"]], ObjectiveSettings)
     return -math.inf if in_users_units else 0, math.inf
 
 

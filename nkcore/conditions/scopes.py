@@ -1,11 +1,13 @@
 """What each condition's runs can yield, which their intervals need to know."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from nkcore.conditions.scales import IN_FITNESS, known_range
+from nkcore.conditions.scales import IN_FITNESS, is_raw_nk, known_range
+from nkcore.conditions.selecting import schedule_of
+from nkcore.outcomes import MEASURES
 from nkcore.statistics.estimates import Scope
 from nkcore.statistics.intervals import Limits
 
@@ -26,14 +28,30 @@ class Seen(NamedTuple):
     evaluations: float  # the most that a run spent
 
 
-def scope_of(settings: Row, seen: Seen) -> Scope:
+def record_limits(ordered: Sequence[float], curve: Sequence[float]) -> Limits:
+    """From a record's last values in rising order, of which two at each end suffice, and its mean curve.
+
+    It has no known limits. But where runs tie at an extreme that the curve never passes, they pile up.
+    """
+    bottom, top = float(min(ordered[0], *curve)), float(max(ordered[-1], *curve))
+    several, rounding = len(ordered) > 1, 1e-9 * max(abs(bottom), abs(top))
+    return Limits(
+        lowest_seen=ordered[0] if several and ordered[0] == ordered[1] <= bottom + rounding else -np.inf,
+        highest_seen=ordered[-1] if several and ordered[-1] == ordered[-2] >= top - rounding else np.inf,
+        span=top - bottom,
+    )
+
+
+def scope_of(settings: Row, seen: Seen, records: Mapping[str, Limits] | None = None) -> Scope:
+    """`records` has the `record_limits` of each of the condition's records."""
     (floor, ceiling), maximize = known_range(settings), settings["goal"] == "maximize"
     if settings.get("normalise"):
         best = mean = Limits(floor, ceiling, highest_seen=ceiling)
-    elif settings["problem"] == "nk":  # whose raw optimum differs by replicate
+    elif is_raw_nk(settings):  # whose optimum differs by replicate
         best = mean = Limits(floor, ceiling)
     elif maximize:
-        best = mean = Limits(floor, seen.most if seen.at_optimum else ceiling, -np.inf, seen.most, seen.span)
+        capped = seen.at_optimum and not settings.get("draw")  # or each replicate has its own optimum
+        best = mean = Limits(floor, seen.most if capped else ceiling, -np.inf, seen.most, seen.span)
     else:
         best = mean = Limits(floor, ceiling, seen.least, np.inf, seen.span)
     if not settings.get("moves"):
@@ -45,18 +63,32 @@ def scope_of(settings: Row, seen: Seen) -> Scope:
     stops_early = settings.get("target") is not None or any(
         map(settings.get, ("patience", "stop_when_solved"))
     )
-    return Scope(best, mean, settings.get("budget") or seen.evaluations, stops_early)
+    budget, lifetime = settings.get("budget") or seen.evaluations, schedule_of(settings)[0]
+    # A user's learning rule spends what it likes.
+    uneven = bool(lifetime) and settings.get("learning") not in (None, "climb")
+    evaluations = Limits(0) if uneven else Limits(0 if stops_early else budget, budget)
+    learned = Limits(0, settings["n"] if lifetime else 0)
+    whole = not (uneven and settings.get("budget"))
+    return Scope(best, mean, evaluations, learned, budget, whole, records or {})
 
 
 def series_limits(settings: Row, scope: Scope, series: str) -> Limits:
     """Those of a column of `curves`."""
     if series in IN_FITNESS:
         return scope.best if series == "best" else scope.mean
+    if series not in MEASURES:
+        return scope.limits(series)
     return Limits(0, 1 if series in ("exploring", "exploiting") else settings["n"])
 
 
 def stacked(scopes: list[Scope]) -> Scope:
     """Many scopes as one of arrays."""
-    *limits, budgets, stops = zip(*scopes, strict=True)
-    best, mean = (Limits(*np.array(own, float).T) for own in limits)
-    return Scope(best, mean, np.array(budgets, float), np.array(stops))
+
+    def stack(limits: Sequence[Limits]) -> Limits:
+        return Limits(*np.array(limits, float).T)
+
+    *limits, budgets, whole, records = zip(*scopes, strict=True)
+    best, mean, evaluations, learned = map(stack, limits)
+    names = {name for own in records for name in own}
+    of_records = {name: stack([own.get(name, Limits()) for own in records]) for name in names}
+    return Scope(best, mean, evaluations, learned, np.array(budgets, float), np.array(whole), of_records)

@@ -4,18 +4,33 @@ import contextlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from nkcore.conditions.columns import BUILT_IN, StudyColumns, as_text
 from nkcore.conditions.kinds import PROBLEMS, all_setting_columns
 from nkcore.hybrid.settings import resolve_genes
 from nkcore.settings import SettingError, mapping, parse_rate, resolve_rate, unknown
 
 Row = Mapping[str, Any]
-_WORDS = ("problem", "method", "schedule", "n", "k")  # the first choices for telling conditions apart
+# The first choices for telling conditions apart. A user's part goes before the settings that it makes null.
+_WORDS = ("problem", "method", "schedule", "fitness", "draw", "n", "k", "learning", "mutation")
+
+
+def has_events(row: Row) -> bool:
+    """Whether a population lives through a schedule, as a hybrid's does and an optimiser's does not."""
+    return row.get("schedule") is not None
+
+
+def schedule_of(row: Row) -> tuple[int, int]:
+    """The learning events of a lifetime, and the reproductions. Without events, both are 0."""
+    lifetime, reproductions = (row.get("schedule") or "0:0").split(":")
+    return int(lifetime), int(reproductions)
 
 
 def _matches(row: Row, key: str, wanted: Any) -> bool:
     if isinstance(wanted, list):
         return any(_matches(row, key, one) for one in wanted)
     value = row.get(key)
+    if key not in all_setting_columns():  # a user's text keeps its case, and may stand for a number
+        return bool(value == (as_text(wanted) if isinstance(value, str) and wanted is not None else wanted))
     if not isinstance(wanted, str) or value is None:
         return bool(value == wanted)
     if key == "genes_examined":
@@ -26,11 +41,13 @@ def _matches(row: Row, key: str, wanted: Any) -> bool:
     return str(value).lower() == wanted.lower()
 
 
-def select(rows: Sequence[Row], wanted: Mapping[str, Any], key: str = "where") -> list[int]:
+def select(
+    rows: Sequence[Row], wanted: Mapping[str, Any], key: str = "where", columns: StudyColumns = BUILT_IN
+) -> list[int]:
     """The positions of the conditions that have these settings. There must be some."""
     positions = list(range(len(rows)))
     for name, value in mapping(key, dict(wanted), "{k: 6}").items():
-        check_column(key, name, all_setting_columns())
+        check_column(key, name, columns.settings)
         found = [at for at in positions if _matches(rows[at], name, value)]
         if not found:
             have = ", ".join(map(str, list(dict.fromkeys(rows[at].get(name) for at in positions))[:20]))
@@ -39,11 +56,13 @@ def select(rows: Sequence[Row], wanted: Mapping[str, Any], key: str = "where") -
     return positions
 
 
-def distinguishing(rows: Sequence[Row], named: Iterable[str] = ()) -> list[str]:
+def distinguishing(
+    rows: Sequence[Row], named: Iterable[str] = (), columns: StudyColumns = BUILT_IN
+) -> list[str]:
     """The settings that it takes, beyond those named, to tell these conditions apart."""
     groups, extra = [tuple(row.get(key) for key in named) for row in rows], []
     present = {key for row in rows for key in row}
-    for key in [*_WORDS, *all_setting_columns()]:
+    for key in [*_WORDS, *columns.settings]:
         finer = (
             [(*group, row.get(key)) for group, row in zip(groups, rows, strict=True)]
             if key in present

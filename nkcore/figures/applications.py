@@ -57,10 +57,14 @@ def _seeds(database: Estimates, settings: Any) -> list[int]:
 
 def _best_runs(database: Estimates, rows: Sequence[Row], keys: list[str], order: str) -> dict[str, Row]:
     """By label, one run of each condition to be drawn, with the first rule that it learned."""
-    query = f"""SELECT best_solution, (SELECT min(rule) FROM rules WHERE position = 1
+    query = """SELECT best_solution, (SELECT min(rule) FROM rules WHERE position = 1
             AND rules.condition = runs.condition AND rules.replicate = runs.replicate) AS rule
-        FROM runs WHERE condition = ? AND best_ever IS NOT NULL ORDER BY {order}, replicate LIMIT 1"""
-    return {label_of(row, keys): run for row in rows for run in database.rows(query, row["condition"])}
+        FROM runs WHERE condition = {} AND best_ever IS NOT NULL ORDER BY {}, replicate LIMIT 1"""
+    return {
+        label_of(row, keys): run
+        for row in rows
+        for run in database.rows(query.format(row["condition"], order))
+    }
 
 
 def _drawing(database: Estimates, settings: Any, rows: list[Row], seed: int) -> tuple[Any, str]:

@@ -7,9 +7,11 @@ import numpy as np
 
 from nkcore.conditions.scopes import series_limits
 from nkcore.figures.points import Point, point
+from nkcore.jobs.builds import quoted
 from nkcore.layout.figure_plans import FigurePlan
 from nkcore.statistics.intervals import Limits, mean_interval, median_rank
 from nkcore.store.estimates import Estimates
+from nkcore.store.results import among
 
 MAX_POINTS = 12_000
 
@@ -17,11 +19,10 @@ MAX_POINTS = 12_000
 _STOPS = """
 SELECT condition, min(step) FROM curves
 JOIN (
-    SELECT condition, quantile_disc(evaluations, 0.5) AS spent FROM runs
-    WHERE method != 'hybrid' AND condition IN (SELECT unnest(?))
-    GROUP BY condition, budget HAVING spent < budget
+    SELECT condition, quantile_disc(evaluations, 0.5) AS "median spent" FROM runs
+    WHERE schedule IS NULL AND {shown} GROUP BY condition, budget HAVING "median spent" < budget
 ) USING (condition)
-WHERE evaluations >= spent GROUP BY condition
+WHERE evaluations >= "median spent" GROUP BY condition
 """
 
 
@@ -29,13 +30,14 @@ def shows_medians(database: Estimates, plan: FigurePlan) -> bool:
     """Off a landscape, values span orders of magnitude. A mean then follows the worst run, and has no
     useful interval. Formats 1 and 2 lack the runs' own curves."""
     on_landscape = any(database.conditions[at]["moves"] for at in plan.positions)
-    return not on_landscape and int(database.provenance["format"]) > 2
+    return not on_landscape and not database.is_of_earlier_format
 
 
 def curve_points(database: Estimates, plan: FigurePlan) -> list[Point]:
     """A curve ends where half of its runs have stopped. Beyond, it would be level, as if stalled."""
     conditions, x, y = [at + 1 for at in plan.positions], plan.settings["x"], plan.settings["y"]
-    stops, curves = dict(database.sql(_STOPS, conditions).fetchall()), defaultdict(list)
+    stops = dict(database.sql(_STOPS.format(shown=among("condition", conditions))).fetchall())
+    curves = defaultdict(list)
     for row in (_medians if shows_medians(database, plan) else _means)(database, conditions, x, y):
         if row["step"] <= stops.get(row["condition"], row["step"]):
             own = point(row["condition"], row["y"], row["low"], row["high"]) | {"x": row["x"]}
@@ -48,24 +50,28 @@ def curve_points(database: Estimates, plan: FigurePlan) -> list[Point]:
 def _medians(database: Estimates, conditions: list[int], x: str, y: str) -> list[dict[str, Any]]:
     """A run with no value yet counts as the worst."""
     count = database.conditions[0]["replicates"]
+    rank, own = median_rank(count), quoted(y)
     query = f"""WITH ordered AS (
             SELECT condition, step, any_value({x}) AS x,
-                list({y} ORDER BY if(goal = 'maximize', -{y}, {y}) NULLS LAST) AS runs
-            FROM traces WHERE condition IN (SELECT unnest($1)) GROUP BY condition, step
+                list({own} ORDER BY if(goal = 'maximize', -{own}, {own}) NULLS LAST) AS runs
+            FROM traces WHERE {among("condition", conditions)} GROUP BY condition, step
         )
-        SELECT condition, step, x, runs[($2 + 1) // 2] / 2 + runs[$2 // 2 + 1] / 2 AS y,
-            if(runs[-$3] IS NOT NULL, least(runs[$3], runs[-$3]), NULL) AS low,
-            if(runs[-$3] IS NOT NULL, greatest(runs[$3], runs[-$3]), NULL) AS high
+        SELECT condition, step, x, runs[{(count + 1) // 2}] / 2 + runs[{count // 2 + 1}] / 2 AS y,
+            if(runs[{-rank}] IS NOT NULL, least(runs[{rank}], runs[{-rank}]), NULL) AS low,
+            if(runs[{-rank}] IS NOT NULL, greatest(runs[{rank}], runs[{-rank}]), NULL) AS high
         FROM ordered ORDER BY condition, step"""
-    return database.rows(query, conditions, count, median_rank(count))
+    return database.rows(query)
 
 
 def _means(database: Estimates, conditions: list[int], x: str, y: str) -> list[dict[str, Any]]:
     """A long curve keeps its ends, and the lowest and highest point of each stretch. Every so many steps
     could all fall in one phase of a lifetime."""
+    view, step = ("generations", x) if x == "generation" else ("curves", "step")
+    se = "NULL" if y == "evaluations" else quoted(f"{y}_se")
+    most = min(500, MAX_POINTS // len(conditions))
     query = f"""WITH shown AS NOT MATERIALIZED (
-            SELECT condition, step, {x} AS x, {y} AS y, {y}_se AS se FROM curves
-            WHERE condition IN (SELECT unnest($1))
+            SELECT condition, {step} AS step, {x} AS x, {quoted(y)} AS y, {se} AS se FROM {view}
+            WHERE {among("condition", conditions)}
         ),
         lengths AS (SELECT condition, max(step) AS steps FROM shown GROUP BY condition),
         kept AS (
@@ -75,11 +81,17 @@ def _means(database: Estimates, conditions: list[int], x: str, y: str) -> list[d
                 arg_max(step, (y, step)) FILTER (y IS NOT NULL)
             ]) AS step
             FROM shown JOIN lengths USING (condition)
-            GROUP BY condition, steps, if(steps <= $2, step, (step - 1)::BIGINT * ($2 // 2 - 1) // steps)
+            GROUP BY condition, steps,
+                if(steps <= {most}, step, (step - 1)::BIGINT * {most // 2 - 1} // steps)
         )
         SELECT * FROM shown SEMI JOIN kept USING (condition, step) ORDER BY condition, step"""
-    rows = database.rows(query, conditions, min(500, MAX_POINTS // len(conditions)))
-    limits = {one: series_limits(database.conditions[one - 1], database.scope(one), y) for one in conditions}
+    if not (rows := database.rows(query)):
+        return []
+    reading = database.columns.readings.get(y) if view == "generations" else None
+    series = reading.series if reading else y
+    limits = {
+        one: series_limits(database.conditions[one - 1], database.scope(one), series) for one in conditions
+    }
     means, errors = (np.array([row[key] for row in rows], float) for key in ("y", "se"))
     own = Limits(*np.array([limits[row["condition"]] for row in rows], float).T)
     band = mean_interval(means, errors, database.conditions[0]["replicates"], own)

@@ -1,8 +1,13 @@
 """How columns and their values read in figures and tables."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from nkcore.conditions.columns import StudyColumns
+from nkcore.conditions.scales import is_raw_nk
+from nkcore.conditions.selecting import has_events, schedule_of
+from nkcore.layout.figure_plans import shown_column
 from nkcore.lem.improved.settings import LemSettings
 
 _TITLES = {
@@ -11,6 +16,7 @@ _TITLES = {
     "p": "p",
     "q": "q",
     "schedule": "Schedule (learning:reproduction)",
+    "fitness": "Fitness function",
     "step": "Event",
     "best": "Best fitness",
     "mean": "Mean fitness",
@@ -29,8 +35,12 @@ _TITLES = {
     "exploiting": "Share of exploiting updates",
     "diversity": "Diversity (sites apart)",
     "innate": "Mean innate fitness",
+    "innate_best": "Best innate fitness",
+    "innate_final": "Mean innate fitness at the last event",
     "learned_distance": "Genotype to phenotype (sites)",
 }
+_OF_ADULTS = {"best": "best_adult", "mean": "mean_adult"}
+_NEWBORNS = " (Darwinian hybrids: as newborns)"
 _SELF_EXPLAINING = ("problem", "method", "schedule", "inheritance", "path")
 LEM_SWITCHES = tuple(key for key in LemSettings.model_fields if key.startswith("use_"))
 
@@ -42,23 +52,38 @@ def is_control(row: Mapping[str, Any]) -> bool:
 
 def title_of(column: str, rows: Sequence[Mapping[str, Any]] = ()) -> str:
     """`rows` are the conditions shown, which decide what fitness is called."""
-    title = _TITLES.get(column, column.replace("_", " ").capitalize())
-    if rows and all(row["method"] != "hybrid" for row in rows) and column == "step":
+    words = column.replace("_", " ").strip()
+    title = _TITLES.get(column, words.capitalize() if words[:1].isascii() else words)  # β is not Β
+    if rows and not any(map(has_events, rows)) and column == "step":
         return "Checkpoint"
     if column in ("best_final", "mean_final") and any(map(_may_end_newborn, rows)):
-        title += " (Darwinian hybrids: as newborns)"
+        title += _NEWBORNS
     if any(row["moves"] is None for row in rows):
         return "Variables" if column == "n" else title.replace("fitness", "value")
-    return title.replace("fitness", "raw fitness") if rows and all(_is_raw_nk(row) for row in rows) else title
+    is_raw = rows and column in _TITLES and all(map(is_raw_nk, rows))
+    return title.replace("fitness", "raw fitness") if is_raw else title
+
+
+def value_title(figure: Mapping[str, Any], rows: Sequence[Mapping[str, Any]], columns: StudyColumns) -> str:
+    """That of the values which a figure shows. One name may be read at several moments, so it says which."""
+    column, by_generation = shown_column(figure), figure["x"] == "generation"
+    if not (record := columns.record_behind(column)):
+        if column == "learned_distance" and figure["kind"] != "curve":
+            return f"{title_of(column)}, last adults"
+        return title_of(_OF_ADULTS.get(column, column) if by_generation else column, rows)
+    if by_generation:
+        moment = ", as adults" if column == record else ", as born"
+    elif figure["kind"] == "curve":
+        moment = ""
+    elif column == record:
+        moment = " at the last event" + _NEWBORNS * any(map(_may_end_newborn, rows))
+    else:
+        moment = ", averaged over time"
+    return title_of(record) + moment
 
 
 def _may_end_newborn(row: Mapping[str, Any]) -> bool:
-    learns_and_breeds = row["method"] == "hybrid" and "0" not in row["schedule"].split(":")
-    return learns_and_breeds and row["lamarckian_probability"] < 1
-
-
-def _is_raw_nk(row: Mapping[str, Any]) -> bool:
-    return row["problem"] == "nk" and not row["normalise"]
+    return all(schedule_of(row)) and row["lamarckian_probability"] < 1
 
 
 def text_of(value: Any) -> str:
@@ -103,7 +128,7 @@ def label_of(row: Mapping[str, Any], columns: Sequence[str], named: bool = True)
 
 
 def all_numbers(rows: Sequence[Mapping[str, Any]], column: str) -> bool:
-    return all(type(row[column]) in (int, float) for row in rows)
+    return all(type(row[column]) in (int, float) and math.isfinite(row[column]) for row in rows)
 
 
 def labels_in_order(

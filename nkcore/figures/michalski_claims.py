@@ -19,6 +19,7 @@ from nkcore.problems.function_settings import FunctionSettings
 from nkcore.statistics.intervals import LEVEL, shared_level
 from nkcore.statistics.ratios import Ratio, geometric_ratio
 from nkcore.store.estimates import Estimates
+from nkcore.store.results import among
 
 CLAIMED = 100
 FAITHFUL = ("unilem", "duolem")
@@ -49,10 +50,10 @@ def _pairs(rows: list[Row]) -> Iterator[tuple[Row, Row]]:
 
 
 def speed_ups(database: Estimates) -> list[SpeedUp]:
-    query = """SELECT condition, list(coalesce(evaluations_to_target, evaluations) ORDER BY replicate),
+    query = f"""SELECT condition, list(coalesce(evaluations_to_target, evaluations) ORDER BY replicate),
             list(evaluations_to_target IS NULL ORDER BY replicate)
-        FROM runs WHERE problem IN (SELECT unnest(?)) GROUP BY condition"""
-    runs = {row[0]: row[1:] for row in database.sql(query, problem_kinds(FunctionSettings)).fetchall()}
+        FROM runs WHERE {among("problem", problem_kinds(FunctionSettings))} GROUP BY condition"""
+    runs = {row[0]: row[1:] for row in database.sql(query).fetchall()}
     found = []
     for row, baseline in _pairs([row for row in database.conditions if row["condition"] in runs]):
         spent, missed = map(np.array, zip(runs[baseline["condition"]], runs[row["condition"]], strict=True))

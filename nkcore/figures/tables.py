@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from nkcore.conditions.kinds import all_setting_columns, setting_columns
 from nkcore.conditions.scales import SCALE_KEYS
 from nkcore.conditions.selecting import distinguishing, problem_kinds
 from nkcore.figures.labels import label_of, setting_text
 from nkcore.figures.sections import Table
+from nkcore.jobs.builds import quoted
 from nkcore.landscapes.settings import NKSettings
 from nkcore.problems.function_settings import FunctionSettings
 from nkcore.store.estimates import Estimates
+from nkcore.store.results import among
 
 MAX_ROWS = 1000
 _OUTCOMES = (
@@ -20,6 +21,8 @@ _OUTCOMES = (
     "best_adult",
     "mean_adult",
     "average_best",
+    "innate_final",
+    "learned_distance",
     "evaluations",
     "found_optimum",
     "reached_target",
@@ -30,20 +33,21 @@ _CONDITIONS_NOTE = (
     "From the view summary. peak_best is the best point of the mean curve, and low and high are the ends of "
     "its 95% interval. Adults have done their learning, and average_best is over all events."
 )
+_RECORDS_NOTE = " A record's own name is its value at the last event."
 _FACTS = ("optimum_fitness", "local_optima", "climb_share", "autocorrelation", "fitness_distance_correlation")
 
 _BEST_RUNS = """
 WITH best AS (
     SELECT condition,
         arg_min(replicate, (if(goal = 'maximize', -best_ever, best_ever), replicate)) AS replicate
-    FROM runs WHERE method != 'hybrid' AND best_ever IS NOT NULL GROUP BY condition
+    FROM runs WHERE schedule IS NULL AND best_ever IS NOT NULL GROUP BY condition
 )
 """
 _BEST_RULES = f"""{_BEST_RUNS} SELECT condition, replicate, rule
 FROM rules JOIN best USING (condition, replicate) WHERE position <= 3 ORDER BY condition, position"""
 _BEST_DESIGNS = f"""{_BEST_RUNS} SELECT condition, replicate, best_ever, best_solution
 FROM runs JOIN best USING (condition, replicate)
-WHERE problem NOT IN (SELECT unnest(?)) ORDER BY condition"""
+WHERE NOT {among("problem", problem_kinds(FunctionSettings, NKSettings))} ORDER BY condition"""
 
 
 def _filled(title: str, headings: list[str], rows: list[list[object]], note: str) -> Table:
@@ -57,38 +61,44 @@ def _filled(title: str, headings: list[str], rows: list[list[object]], note: str
 
 
 def standard_tables(database: Estimates) -> Iterator[Table]:
-    rows = database.conditions
-    scales = [key for key in SCALE_KEYS if len({row[key] for row in rows} - {None}) > 1]
-    varied = list(dict.fromkeys([*distinguishing(rows), *scales]))
+    rows, columns = database.conditions, database.columns
+    scales = [key for key in SCALE_KEYS if len({row.get(key) for row in rows} - {None}) > 1]
+    varied = list(dict.fromkeys([*distinguishing(rows, (), columns), *scales]))
     repeats = {"reached_target": "found_optimum", "best_adult": "best_ever"}
     outcomes = [
         key for key in _OUTCOMES if key not in repeats or any(row[key] != row[repeats[key]] for row in rows)
     ]
+    outcomes += columns.record_outcomes
     lines = [
         [row["condition"], *(setting_text(row[key]) for key in varied), *(row[key] for key in outcomes)]
         for row in rows
     ]
-    yield _filled("Conditions", ["condition", *varied, *outcomes], lines, _CONDITIONS_NOTE)
+    note = _CONDITIONS_NOTE + _RECORDS_NOTE * bool(columns.records)
+    yield _filled("Conditions", ["condition", *varied, *outcomes], lines, note)
 
-    keys = list(setting_columns("problem"))
+    keys = ", ".join(map(quoted, columns.problem_settings))
     means = ", ".join(f"avg({fact}) AS {fact}" for fact in _FACTS)
     banks = database.rows(
-        f"SELECT {', '.join(keys)}, count(*) AS landscapes, bool_or(sampled) AS sampled, {means} FROM "
-        "landscapes GROUP BY ALL ORDER BY min(bank)"
+        f"""SELECT {keys}, count(*) AS "how many", bool_or(sampled) AS sampled, {means}
+        FROM landscapes GROUP BY ALL ORDER BY min(bank)"""
     )
     if banks:
-        shown = [*dict.fromkeys(["problem", "n", "k", *distinguishing(banks), "normalise", "exponent"])]
+        shown = [
+            *dict.fromkeys(
+                ["problem", "n", "k", *distinguishing(banks, (), columns), "normalise", "exponent"]
+            )
+        ]
         lines = [
             [
                 *(setting_text(bank[key]) for key in shown),
-                *(bank[key] for key in ("landscapes", *_FACTS, "sampled")),
+                *(bank[key] for key in ("how many", *_FACTS, "sampled")),
             ]
             for bank in banks
         ]
         note = "Means, from the view landscapes. Where normalise is false, fitness is raw."
         yield _filled("Landscapes", [*shown, "landscapes", *_FACTS, "sampled"], lines, note)
 
-    if designs := database.rows(_BEST_DESIGNS, problem_kinds(FunctionSettings, NKSettings)):
+    if designs := database.rows(_BEST_DESIGNS):
         lines = [[label_of(rows[one["condition"] - 1], varied), *list(one.values())[1:]] for one in designs]
         yield _filled(
             "Best designs",
@@ -110,7 +120,7 @@ def standard_tables(database: Estimates) -> Iterator[Table]:
 
     values = {
         key: dict.fromkeys(setting_text(row[key]) for row in rows if row[key] is not None)
-        for key in all_setting_columns()
+        for key in columns.settings
     }
     yield Table(
         "Resolved settings",

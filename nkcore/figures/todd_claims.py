@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import mean
 
+from nkcore.conditions.selecting import has_events
 from nkcore.figures.sections import Claim, Findings, Table
 from nkcore.statistics.verdicts import Test, Weights, judge, less, verdict
 from nkcore.store.estimates import Estimates
@@ -37,7 +38,8 @@ class _Tests:
     """A missing or ambiguous condition raises KeyError."""
 
     def __init__(self, database: Estimates) -> None:
-        rows = [row for row in database.conditions if row["method"] == "hybrid" and row["problem"] == "nk"]
+        rows = [row for row in database.conditions if has_events(row) and row["problem"] == "nk"]
+        rows = [row for row in rows if row["genes_examined"]]  # a user's learning rule is not the paper's
         keys = [(row["k"], row["inheritance"], row["genes_examined"], row["schedule"]) for row in rows]
         counts = Counter(keys)
         self.rows = {key: row for key, row in zip(keys, rows, strict=True) if counts[key] == 1}

@@ -7,17 +7,17 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field, field_validator
 
-from nkcore.conditions.kinds import PROBLEMS, all_setting_columns, setting_columns
+from nkcore.conditions.columns import BUILT_IN, POOLED_OUTCOMES, RECORDS, StudyColumns
+from nkcore.conditions.kinds import PROBLEMS
 from nkcore.conditions.scales import IN_FITNESS, SCALE_KEYS, check_comparable
-from nkcore.conditions.selecting import Row, check_column, count_distinct, distinguishing, select
-from nkcore.outcomes import MEASURES, RUN_OUTCOMES, SERIES
+from nkcore.conditions.selecting import Row, check_column, count_distinct, distinguishing, has_events, select
+from nkcore.outcomes import MEASURES
 from nkcore.settings import SettingError, Settings, Text, automatic, normal
 
 MAX_PANELS = 64
 MAX_COLOURS = 64
 MAX_LINES = 600  # in the curves of one figure
-CURVE_X = ("step", "evaluations")
-SUMMARY_Y = ("peak_best", *RUN_OUTCOMES, "median_evaluations_to_target")
+CURVE_X = ("step", "evaluations", "generation")
 
 
 class FigureSettings(Settings):
@@ -32,12 +32,12 @@ class FigureSettings(Settings):
     x: str | None = automatic(
         None,
         "a setting that varies; in a curve, step, or evaluations with an optimiser",
-        description="A setting; in a curve, `step` or `evaluations`.",
+        description="A setting; in a curve, `step`, `evaluations` or `generation`.",
     )
     y: str | None = automatic(
         None,
         "as in the table below",
-        description="A column of `curves` or `summary`; in a heat map, a setting.",
+        description="A column of `curves`, `generations` or `summary`; in a heat map, a setting.",
     )
     colour: list[str] = Field([], description="One or more settings; in a heat map, a column of `summary`.")
     panels: list[str] = Field([], description="One or more settings.")
@@ -72,16 +72,16 @@ class FigurePlan(NamedTuple):
     baselines: list[int]  # for each position, if the figure has `versus`
 
 
-def _problem_keys(versus: Mapping[str, Any]) -> list[str]:
+def _problem_keys(versus: Mapping[str, Any], columns: StudyColumns) -> list[str]:
     """What a condition must share with its baseline: all of its problem that `versus` leaves as it is."""
     named = set(map(normal, versus))
     following = {
         key for kind in PROBLEMS.values() for key, (other, _) in kind.acts_with.items() if other in named
     }
+    if named & {"problem", "fitness", "draw"}:  # another function has other settings
+        following |= set(columns.own)
     return [
-        key
-        for key in setting_columns("problem")
-        if key not in {*named, *following, "moves", "variable_sites"}
+        key for key in columns.problem_settings if key not in {*named, *following, "moves", "variable_sites"}
     ]
 
 
@@ -94,13 +94,15 @@ def _no_baseline(row: Row, candidates: Sequence[Row], keys: list[str]) -> Settin
     )
 
 
-def _baselines(rows: Sequence[Row], positions: list[int], versus: Mapping[str, Any]) -> dict[int, int]:
+def _baselines(
+    rows: Sequence[Row], positions: list[int], versus: Mapping[str, Any], columns: StudyColumns
+) -> dict[int, int]:
     """For each other condition, the one on its problem that has the `versus` values and is most like it."""
-    matching, shared, pairs = select(rows, versus, "versus"), _problem_keys(versus), {}
+    matching, shared, pairs = select(rows, versus, "versus", columns), _problem_keys(versus, columns), {}
     by_problem = defaultdict(list)
     for at in matching:
         by_problem[tuple(map(rows[at].get, shared))].append(at)
-    keys = [key for key in distinguishing(rows, versus) if key not in versus]
+    keys = [key for key in distinguishing(rows, versus, columns) if key not in versus]
     for at in sorted(set(positions) - set(matching)):
         if not (candidates := by_problem[tuple(map(rows[at].get, shared))]):
             raise _no_baseline(rows[at], [rows[other] for other in matching], shared)
@@ -109,9 +111,8 @@ def _baselines(rows: Sequence[Row], positions: list[int], versus: Mapping[str, A
             tied = [
                 rows[other] for other, count in zip(candidates, unlike, strict=True) if count == min(unlike)
             ]
-            raise SettingError(
-                "versus", f"fits several conditions equally; also give {', '.join(distinguishing(tied))}"
-            )
+            more = ", ".join(distinguishing(tied, (), columns))
+            raise SettingError("versus", f"fits several conditions equally; also give {more}")
         pairs[at] = candidates[unlike.index(min(unlike))]
     if not pairs:
         raise SettingError("versus", "matches every condition of the figure, which leaves none to compare")
@@ -119,7 +120,7 @@ def _baselines(rows: Sequence[Row], positions: list[int], versus: Mapping[str, A
 
 
 def _default_outcome(rows: Sequence[Row], paired: bool) -> str:
-    if any(row["method"] != "hybrid" for row in rows):
+    if not all(map(has_events, rows)):
         return "best_ever"
     if any(row.get("change_every") for row in rows):
         return "average_best"  # a peak may come before any change, and the end just after one
@@ -131,27 +132,40 @@ def shown_column(figure: Mapping[str, Any]) -> str:
     return figure["colour"][0] if figure["kind"] == "heatmap" else figure["y"]
 
 
+def _curve_axes(figure: FigureSettings, rows: Sequence[Row], columns: StudyColumns) -> tuple[str, str]:
+    y, by_events = figure.y or "best", all(map(has_events, rows))
+    needs_generations = y in columns.readings and y not in columns.series
+    x = figure.x or ("generation" if needs_generations else "step" if by_events else "evaluations")
+    check_column("x", x, CURVE_X)
+    if x == "generation" and not by_events:
+        raise SettingError("x", "generation is for hybrids, and this figure shows an optimiser. Add a where")
+    if needs_generations and x != "generation":
+        raise SettingError("y", f"{y} is a column of generations, so it needs x: generation")
+    check_column("y", y, [*columns.readings, "evaluations"] if x == "generation" else columns.series)
+    series = columns.readings[y].series if x == "generation" and y in columns.readings else y
+    if series in MEASURES and not all(row.get("measures") for row in rows):
+        raise SettingError("y", f"{y} needs measures: true in the method of every condition shown")
+    if figure.versus:
+        raise SettingError("versus", "is for profiles and heat maps, not curves")
+    return x, y
+
+
 def _axes(
-    figure: FigureSettings, rows: Sequence[Row], baselines: Sequence[Row]
+    figure: FigureSettings, rows: Sequence[Row], baselines: Sequence[Row], columns: StudyColumns
 ) -> tuple[str, str, list[str]]:
     """x, y and colour, with defaults filled in and names checked."""
-    hybrid, settings = all(row["method"] == "hybrid" for row in rows), all_setting_columns()
-    outcomes = tuple(RUN_OUTCOMES) if figure.versus else SUMMARY_Y
+    settings, outcomes = columns.settings, [*(() if figure.versus else POOLED_OUTCOMES), *columns.outcomes]
     outcome = _default_outcome([*rows, *baselines], paired=bool(baselines))
     named = [*filter(None, (figure.x, figure.y)), *figure.colour, *figure.panels]
-    if figure.versus and (pooled := set(named) & set(SUMMARY_Y) - set(RUN_OUTCOMES)):
+    if figure.versus and (pooled := set(named) & set(POOLED_OUTCOMES)):
         raise SettingError(
             "versus",
-            f"pairs runs, and {min(pooled)} belongs to no single run. Use one of: {', '.join(RUN_OUTCOMES)}",
+            f"pairs runs, and {min(pooled)} belongs to no single run. Use one of: {', '.join(outcomes)}",
         )
-    free = sorted(distinguishing(rows, named), key=lambda key: -count_distinct(rows, [key]))
+    free = sorted(distinguishing(rows, named, columns), key=lambda key: -count_distinct(rows, [key]))
     if figure.kind == "curve":
-        x, y, colour = figure.x or ("step" if hybrid else "evaluations"), figure.y or "best", figure.colour
-        allowed: tuple[Iterable[str], ...] = CURVE_X, SERIES, settings
-        if y in MEASURES and not all(row.get("measures") for row in rows):
-            raise SettingError("y", f"{y} needs measures: true in the method of every condition shown")
-        if figure.versus:
-            raise SettingError("versus", "is for profiles and heat maps, not curves")
+        (x, y), colour = _curve_axes(figure, rows, columns), figure.colour
+        allowed: tuple[Iterable[str], ...] = [x], [y], settings
     elif figure.kind == "profile":
         x, y, colour = figure.x or [*free, "method"][0], figure.y or outcome, figure.colour
         allowed = settings, outcomes, settings
@@ -161,10 +175,10 @@ def _axes(
         allowed = settings, settings, outcomes
         if len(colour) > 1:
             raise SettingError("colour", "of a heat map is one column")
-    for key, columns, among in zip(
+    for key, names, among in zip(
         ("x", "y", "colour", "panels"), ([x], [y], colour, figure.panels), (*allowed, settings), strict=True
     ):
-        for column in columns:
+        for column in names:
             check_column(key, column, among)
             if among is settings and all(row.get(column) is None for row in rows):
                 raise SettingError(key, f"none of the figure's conditions has the setting {column}")
@@ -189,25 +203,40 @@ def _scale_panels(rows: Sequence[Row], named: list[str], panels: list[str]) -> l
     return extra
 
 
-def plan_figure(figure: FigureSettings, rows: Sequence[Row]) -> FigurePlan:
-    positions = select(rows, figure.where)
-    baselines = _baselines(rows, positions, figure.versus) if figure.versus else {}
+def _check_recorded(column: str, rows: Iterable[Row], columns: StudyColumns) -> None:
+    record = columns.record_behind(column)
+    if record and not all(record in row[RECORDS] for row in rows):
+        raise SettingError(
+            "where", f"must leave only conditions that record {record}, since the figure shows {column}"
+        )
+
+
+def _belongs_to_some_lines(key: str, colour: list[str], rows: Sequence[Row]) -> bool:
+    """As the settings of one learning rule do, where colours tell the rules apart."""
+    lines = {(*map(row.get, colour), row.get(key) is None) for row in rows}
+    return len(lines) == count_distinct(rows, colour) and len({line[-1] for line in lines}) == 2
+
+
+def plan_figure(figure: FigureSettings, rows: Sequence[Row], columns: StudyColumns = BUILT_IN) -> FigurePlan:
+    """`rows` and `columns` are as `tabulated` gives them."""
+    positions = select(rows, figure.where, "where", columns)
+    baselines = _baselines(rows, positions, figure.versus, columns) if figure.versus else {}
     positions = list(baselines) or positions
     shown = [rows[at] for at in positions]
-    x, y, colour = _axes(figure, shown, [rows[at] for at in baselines.values()])
+    x, y, colour = _axes(figure, shown, [rows[at] for at in baselines.values()], columns)
     _check_log_axes(figure, x, shown)
     column, panels = shown_column({"kind": figure.kind, "y": y, "colour": colour}), figure.panels
+    _check_recorded(column, (rows[at] for at in (*positions, *baselines.values())), columns)
     for at, baseline in baselines.items():
         check_comparable(rows[at], rows[baseline], column, "versus")
     if column in IN_FITNESS:
         panels = panels + _scale_panels(shown, [x, y, *colour, *panels], panels)
-    extra = distinguishing(shown, [x, y, *colour, *panels])
+    extra = distinguishing(shown, [x, y, *colour, *panels], columns)
     # Nothing is averaged away: conditions that the figure would not tell apart get their own lines.
-    if not colour:
-        of_method = [key for key in extra if key not in setting_columns("problem")]
-        colour = (of_method or extra)[:1]
-    methods = [key for key in extra if key not in setting_columns("problem")] if "method" in colour else []
-    colour = list(dict.fromkeys([*colour, *methods]))
+    of_method = [key for key in extra if key not in columns.problem_settings]
+    colour = colour or (of_method or extra)[:1]
+    of_parts = [key for key in extra if key in columns.own and _belongs_to_some_lines(key, colour, shown)]
+    colour = list(dict.fromkeys([*colour, *(of_method if "method" in colour else []), *of_parts]))
     panels = panels + [key for key in extra if key not in colour]
     for key, count, limit in (
         ("panels", count_distinct(shown, panels), MAX_PANELS),
@@ -215,7 +244,7 @@ def plan_figure(figure: FigureSettings, rows: Sequence[Row]) -> FigurePlan:
         ("kind", len(shown) if figure.kind == "curve" else 0, MAX_LINES),
     ):
         if count > limit:
-            varied = ", ".join(distinguishing(shown))
+            varied = ", ".join(distinguishing(shown, (), columns))
             raise SettingError(
                 key, f"would need {count:,}, and the limit is {limit}. Narrow {varied} with where"
             )

@@ -17,21 +17,28 @@ class Scope(NamedTuple):
 
     best: Limits  # of the best fitness or value
     mean: Limits
+    evaluations: Limits
+    learned: Limits  # of the sites that learning changes
     budget: Numbers  # the evaluations of a run that does not stop early
-    stops_early: Numbers
+    curves_are_whole: Numbers  # or else they end with the shortest run, before others' last adults
+    records: Mapping[str, Limits]
 
     def limits(self, outcome: str) -> Limits:
-        if RUN_OUTCOMES[outcome].unit == "fitness":
-            return self.best if "best" in outcome else self.mean
-        is_fixed = np.logical_not(self.stops_early) & (outcome == "evaluations")
-        return Limits(np.where(is_fixed, self.budget, 0), self.budget)
+        if outcome not in RUN_OUTCOMES:
+            return self.records.get(outcome) or self.records.get(outcome.removeprefix("average_"), Limits())
+        declared = RUN_OUTCOMES[outcome]
+        if declared.unit == "fitness":
+            return self.best if declared.best else self.mean
+        if declared.unit == "sites":
+            return self.learned
+        return self.evaluations if outcome == "evaluations" else Limits(0, self.budget)
 
 
 def estimate(
     outcome: str, mean: Numbers, se: Numbers, count: int, scope: Scope, level: float = LEVEL
 ) -> Estimate:
     """Of any outcome but `evaluations_to_target`, which is a `running_time`."""
-    if RUN_OUTCOMES[outcome].unit == "share":
+    if outcome in RUN_OUTCOMES and RUN_OUTCOMES[outcome].unit == "share":
         return share_interval(mean, count, level)
     return mean_interval(mean, se, count, scope.limits(outcome), level)
 

@@ -25,8 +25,11 @@ def step_bounds(
 
 
 def peak_interval(
-    low: Numbers, high: Numbers, adults: Estimate, maximize: Numbers
+    low: Numbers, high: Numbers, adults: Estimate, maximize: Numbers, curves_are_whole: Numbers = True
 ) -> tuple[Numbers, Numbers]:
-    """From the best of a curve's `step_bounds`, and the interval of `best_adult` at `ADULT_LEVEL`."""
-    low = np.where(maximize, np.fmax(low, adults.low), low)
+    """From the best of a curve's `step_bounds`, and the interval of `best_adult` at `ADULT_LEVEL`.
+
+    The last adults say nothing of a curve that may end before them.
+    """
+    low = np.where(np.logical_and(maximize, curves_are_whole), np.fmax(low, adults.low), low)
     return low, np.where(maximize, high, np.fmin(high, adults.high))

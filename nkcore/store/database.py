@@ -55,11 +55,13 @@ def _uses(store: Store, job: Job) -> dict[str, str]:
 def _fill(path: Path, store: Store, job: Job) -> dict[str, Any]:
     """Return what `holds_build` knows the file by."""
     limits = {"threads": job.threads, "memory_limit": "1GB", "preserve_insertion_order": False}
+    # Nothing is read twice, and memory that is used again is quicker than new.
+    limits |= {"enable_external_file_cache": False, "write_buffer_row_group_count": 1}
     engine = create_engine(
         "duckdb://", connect_args={"database": str(path), "config": limits}, poolclass=NullPool
     )
     with contextlib.chdir(store.results), engine.connect() as connection:
-        load(connection, store, job)
+        load(connection, store, job, path.parent.relative_to(store.results))
         connection.commit()
         signed = _sign(connection.connection.dbapi_connection)
         # On closing, DuckDB would keep quiet about a full disk and leave the rows in its log.

@@ -1,16 +1,20 @@
 """The macros that each database has."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
+from nkcore.conditions.columns import StudyColumns
 from nkcore.conditions.scales import SCALE_KEYS
-from nkcore.outcomes import FITNESS_OUTCOMES, RUN_OUTCOMES
+from nkcore.jobs.builds import literal, quoted
+from nkcore.outcomes import FITNESS_OUTCOMES
 from nkcore.statistics.intervals import t_quantile
 from nkcore.statistics.paired import UNSEEN_PAIRS
 
 _TABULATED = 30  # degrees of freedom; beyond, the quantile is a smooth function of their inverse
 
 
-def _t95() -> str:
+def _t95(_: StudyColumns) -> str:
     inverses = np.linspace(1e-9, 1 / _TABULATED, 50)
     series = np.polynomial.polynomial.polyfit(inverses, t_quantile(1 / inverses), 4).tolist()
     beyond = " + ".join(
@@ -20,15 +24,17 @@ def _t95() -> str:
     return f"(df) AS CASE WHEN df > {_TABULATED} THEN {beyond} WHEN df > 0 THEN {table}[df::INT]::DOUBLE END"
 
 
-def _of_condition(which: str) -> str:
+def _estimate(name: str) -> str:
+    mean, se, low, high = (quoted(name + end) for end in ("", "_se", "_low", "_high"))
+    reach = f"'down': {mean} - {low}, 'up': {high} - {mean}"
+    return f"{{'outcome': {literal(name)}, 'mean': {mean}, 'se': {se}, {reach}}}"
+
+
+def _of_condition(which: str, outcomes: Sequence[str]) -> str:
     """For each outcome of a condition its estimate, and then its value in each replicate."""
     spent = {"evaluations_to_target": "coalesce(evaluations_to_target, evaluations)"}
-    values = ", ".join(f"{spent.get(name, name)}::DOUBLE AS {name}" for name in RUN_OUTCOMES)
-    estimates = ", ".join(
-        f"{{'outcome': '{name}', 'mean': {name}, 'se': {name}_se, 'down': {name} - {name}_low, "
-        f"'up': {name}_high - {name}}}"
-        for name in RUN_OUTCOMES
-    )
+    values = ", ".join(f"{spent.get(name, quoted(name))}::DOUBLE AS {quoted(name)}" for name in outcomes)
+    estimates = ", ".join(map(_estimate, outcomes))
     own = f"""computation = (
         SELECT coalesce(any_value(computation), error('the {which} condition is not in the study'))
         FROM conditions WHERE condition = {which}_condition
@@ -36,8 +42,10 @@ def _of_condition(which: str) -> str:
     return f"""
     {which}_estimates AS (SELECT unnest([{estimates}], recursive := true) FROM summaries WHERE {own}),
     {which}_values AS (
-        UNPIVOT (SELECT replicate, {values} FROM run_results WHERE {own})
-        ON {", ".join(RUN_OUTCOMES)} INTO NAME outcome VALUE value
+        SELECT replicate, "an outcome" AS outcome, "its value" AS value FROM (
+            UNPIVOT (SELECT replicate, {values} FROM run_results WHERE {own})
+            ON {", ".join(map(quoted, outcomes))} INTO NAME "an outcome" VALUE "its value"
+        )
     )"""
 
 
@@ -48,9 +56,10 @@ def _combined(x: str, y: str, unseen: str) -> str:
     )
 
 
-# As statistics/paired.py, from the intervals that `summary` holds.
-_COMPARE = f"""(first_condition, second_condition) AS TABLE
-    WITH {_of_condition("first")}, {_of_condition("second")},
+def _compare(columns: StudyColumns) -> str:
+    """As statistics/paired.py, from the intervals that `summary` holds."""
+    return f"""(first_condition, second_condition) AS TABLE
+    WITH {_of_condition("first", columns.outcomes)}, {_of_condition("second", columns.outcomes)},
     paired AS (
         SELECT outcome, count(*) AS pairs,
             {UNSEEN_PAIRS} * avg((x.value = y.value)::INT) / count(*) AS unseen,
@@ -59,7 +68,7 @@ _COMPARE = f"""(first_condition, second_condition) AS TABLE
         FROM first_values x JOIN second_values y USING (replicate, outcome) GROUP BY outcome
     ),
     differing AS (
-        SELECT count(DISTINCT ({", ".join(SCALE_KEYS)})) AS scales,
+        SELECT count(DISTINCT ({", ".join(key for key in SCALE_KEYS if key in columns.settings)})) AS scales,
             count(DISTINCT computation) AS computations
         FROM conditions WHERE condition IN (first_condition, second_condition)
     )
@@ -70,13 +79,15 @@ _COMPARE = f"""(first_condition, second_condition) AS TABLE
     WHERE difference IS NOT NULL AND (scales = 1 OR outcome NOT IN {FITNESS_OUTCOMES})
     ORDER BY outcome"""
 
-MACROS = {
+
+# The definition of each, which may depend on a study's columns, and its comment.
+MACROS: dict[str, tuple[Callable[[StudyColumns], str], str]] = {
     "t95": (
-        _t95(),
+        _t95,
         "How many standard errors make half of Student's 95% interval, at so many degrees of freedom.",
     ),
     "compare": (
-        _COMPARE,
+        _compare,
         "For each outcome, the first condition less the second, paired by replicate, with a 95% interval.",
     ),
 }

@@ -1,14 +1,17 @@
 """The database's tables. Users query the views; `views` says how they follow from these.
 
 Only the small tables have keys in the database: on millions of rows they would make the load eight
-times slower. The large ones declare theirs to the mapper alone.
+times slower. The large ones declare theirs to the mapper alone. The models have the columns that every
+study has, and `study_tables` adds those of users' parts.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
-from sqlalchemy import ARRAY, BigInteger, Boolean, Column, Double, Integer, String, Table
+from sqlalchemy import ARRAY, BigInteger, Boolean, Column, Double, Integer, MetaData, String, Table
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
+from nkcore.conditions.columns import POOLED_OUTCOMES, StudyColumns
 from nkcore.conditions.kinds import all_setting_columns
 from nkcore.outcomes import RUN_OUTCOMES, SERIES, STRETCH
 
@@ -21,6 +24,10 @@ class Base(DeclarativeBase):
 
 def _said(comment: str, *kind: Any, **options: Any) -> Any:
     return mapped_column(*kind, comment=comment, autoincrement=False, **options)
+
+
+def _column(name: str, kind: Any, comment: str) -> Column[Any]:
+    return Column(name, kind, comment=comment, quote=True)  # a user's name may be a word of SQL
 
 
 def _small(comment: str) -> dict[str, Any]:
@@ -73,7 +80,7 @@ class Run(_Computed, _Replicated, Base):
     __table_args__, __mapper_args__ = _large("The outcomes of each computed run.", "computation", "replicate")
 
 
-_UNITS = {"fitness": Double, "evaluations": BigInteger, "share": Boolean}
+_UNITS = {"fitness": Double, "sites": Double, "evaluations": BigInteger, "share": Boolean}
 for _name, _outcome in RUN_OUTCOMES.items():
     setattr(Run, _name, _said(_outcome.description, _UNITS[_outcome.unit]))
 Run.best_solution = _said("The first genotype or design that had `best_ever`.", String)
@@ -81,10 +88,16 @@ Run.best_solution = _said("The first genotype or design that had `best_ever`.", 
 
 class CurvePoint(_Computed, Base):
     __tablename__ = "curve_points"
-    __table_args__, __mapper_args__ = _large("Means over replicates at each step.", "computation", "step")
+    __table_args__, __mapper_args__ = _large(
+        "Means over replicates at each step. A hybrid's step 0 is its first population.",
+        "computation",
+        "step",
+    )
 
     step: Mapped[int] = _said("The event, from 1; for an optimiser, the checkpoint.", Integer)
-    evaluations: Mapped[int] = _said("Evaluations so far, the first population's included.")
+    evaluations: Mapped[int] = _said(
+        "Evaluations so far, the first population's included. Where runs differ, it is their mean."
+    )
     best: Mapped[float | None] = _said(
         "The population's best fitness; for an optimiser, the best value so far."
     )
@@ -117,9 +130,17 @@ class Trace(_Computed, _Replicated, Base):
     stretch: Mapped[int] = _said(f"The number, from 0, of a stretch of {STRETCH} steps.", Integer)
 
 
+def _series_columns(name: str) -> tuple[Column[Any], Column[Any]]:
+    """What goes with a series: its standard error in a curve, and its values in a trace."""
+    said = f"The run's `{name}` at each step of the stretch."
+    return _column(f"{name}_se", Double, f"The standard error of `{name}`."), _column(
+        name, ARRAY(Double), said
+    )
+
+
 for _name in SERIES:
-    setattr(CurvePoint, f"{_name}_se", _said(f"The standard error of `{_name}`.", Double))
-    setattr(Trace, _name, _said(f"The run's `{_name}` at each step of the stretch.", ARRAY(Double)))
+    for _model, _own in zip((CurvePoint, Trace), _series_columns(_name), strict=True):
+        setattr(_model, _own.name, _own)
 
 
 class Summary(Base):
@@ -144,14 +165,25 @@ _ESTIMATES = {
     "evaluations_to_target": "The expected running time: all evaluations spent before the target, failed "
     "runs' included, over the runs that reached it. Null if none did."
 }
-for _name in RUN_OUTCOMES:
-    setattr(Summary, _name, _said(_ESTIMATES.get(_name, f"The mean of `{_name}`."), Double))
-    setattr(Summary, f"{_name}_se", _said(f"The standard error of `{_name}`.", Double))
-for _name in ("peak_best", "median_evaluations_to_target", *RUN_OUTCOMES):
-    for _end in ("low", "high"):
-        setattr(
-            Summary, f"{_name}_{_end}", _said(f"The {_end} end of the 95% interval of `{_name}`.", Double)
-        )
+
+
+def _interval_columns(name: str) -> list[Column[Any]]:
+    return [
+        _column(f"{name}_{end}", Double, f"The {end} end of the 95% interval of `{name}`.")
+        for end in ("low", "high")
+    ]
+
+
+def _mean_columns(name: str) -> list[Column[Any]]:
+    return [
+        _column(name, Double, _ESTIMATES.get(name, f"The mean of `{name}`.")),
+        _column(f"{name}_se", Double, f"The standard error of `{name}`."),
+    ]
+
+
+for _group in (*map(_mean_columns, RUN_OUTCOMES), *map(_interval_columns, (*POOLED_OUTCOMES, *RUN_OUTCOMES))):
+    for _own in _group:
+        setattr(Summary, _own.name, _own)
 
 
 class Landscape(_Replicated, Base):
@@ -201,3 +233,39 @@ class Provenance(Base):
 
     key: Mapped[str] = _said("What is recorded.", primary_key=True)
     value: Mapped[str] = _said("Its value.")
+
+
+class UsersColumn(Base):
+    __tablename__ = "own_columns"
+    __table_args__ = _small("The settings and records that users' parts bring to this study.")
+
+    position: Mapped[int] = _said("Its place among them, from 1.", Integer, primary_key=True)
+    name: Mapped[str] = _said("The name of its column.")
+    role: Mapped[str] = _said("`problem` or `method` for a setting of either, or `record`.")
+    description: Mapped[str] = _said("What it means.")
+
+
+def study_tables(columns: StudyColumns, types: Mapping[str, type]) -> MetaData:
+    """The models' tables, with a study's own columns. `types` are those of its own settings."""
+    metadata = MetaData()
+    for table in Base.metadata.tables.values():
+        table.to_metadata(metadata)
+
+    def add(model: type[Base], *own: Column[Any]) -> None:
+        for column in own:
+            table_of(metadata, model).append_column(column)
+
+    for name, kind in types.items():
+        add(Condition, _column(name, _TYPES[kind], columns.own[name].description))
+    for name in columns.records:
+        error, values = _series_columns(name)
+        add(CurvePoint, _column(name, Double, columns.own[name].description), error)
+        add(Trace, values)
+    for name, description in columns.record_outcomes.items():
+        add(Run, _column(name, Double, description))
+        add(Summary, *_mean_columns(name), *_interval_columns(name))
+    return metadata
+
+
+def table_of(metadata: MetaData, model: Any) -> Table:
+    return metadata.tables[model.__table__.name]

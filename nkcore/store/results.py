@@ -1,6 +1,7 @@
 """Reading a study's database."""
 
 import tempfile
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -8,8 +9,20 @@ from typing import Any, Self
 import duckdb
 
 from nkcore.errors import InputError
-from nkcore.jobs.builds import DATABASE_FILE, copy_database
+from nkcore.jobs.builds import DATABASE_FILE, copy_database, literal
 from nkcore.store.files import database_of
+
+
+def fetch_rows(connection: duckdb.DuckDBPyConnection, query: str, *parameters: Any) -> list[dict[str, Any]]:
+    cursor = connection.execute(query, parameters)
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+
+def among(column: str, values: Iterable[int | str]) -> str:
+    """SQL's IN. Jobs pass no parameters, for which DuckDB would import pandas."""
+    listed = ", ".join(literal(value) if isinstance(value, str) else str(value) for value in values)
+    return f"{column} IN (SELECT unnest([{listed}]))"
 
 
 class Database:
@@ -36,8 +49,7 @@ class Database:
                 ) from None
 
     def _attach(self, path: Path) -> None:
-        quoted = str(path).replace("'", "''")
-        self.connection.execute(f"ATTACH '{quoted}' AS results (READ_ONLY); USE results")
+        self.connection.execute(f"ATTACH {literal(path)} AS results (READ_ONLY); USE results")
 
     def __enter__(self) -> Self:
         return self
@@ -50,9 +62,7 @@ class Database:
         return self.connection.sql(query, params=parameters or None)
 
     def rows(self, query: str, *parameters: Any) -> list[dict[str, Any]]:
-        cursor = self.connection.execute(query, parameters)
-        names = [column[0] for column in cursor.description]
-        return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+        return fetch_rows(self.connection, query, *parameters)
 
     @cached_property
     def provenance(self) -> dict[str, str]:

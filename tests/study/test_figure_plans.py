@@ -10,6 +10,7 @@ from nkcore.settings import SettingError
 
 def grid(**axes):
     fixed = {"problem": "nk", "method": "hybrid", "n": 15, "moves": 15, "goal": "maximize"}
+    fixed |= {} if "method" in axes else {"schedule": "4:20"}
     return [fixed | dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
 
 
@@ -118,5 +119,5 @@ def test_where_reads_a_rate_as_the_setting_does():
 
 @pytest.mark.parametrize(("problem", "log_y"), [("sphere", True), ("python", False), ("command", False)])
 def test_only_built_in_errors_get_a_log_axis(problem, log_y):
-    [curves] = default_figures(grid(problem=[problem], method=["ga"], goal=["minimize"], space=[None]))
+    [curves] = default_figures(grid(problem=[problem], method=["ga"], goal=["minimize"], moves=[None]))
     assert curves.settings["log_y"] == log_y

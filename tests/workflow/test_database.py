@@ -129,7 +129,7 @@ def test_a_table_of_ours_with_a_users_column_is_kept(computed, capsys):
 
 def test_a_macro_survives_the_release_that_takes_its_name(computed, capsys, monkeypatch):
     execute(computed.database, "CREATE MACRO later(x) AS 2 * x; COMMENT ON MACRO later IS 'Mine.'")
-    monkeypatch.setitem(MACROS, "later", ("(x) AS 0", "Ours."))
+    monkeypatch.setitem(MACROS, "later", (lambda _: "(x) AS 0", "Ours."))
     monkeypatch.setitem(users_objects._TAKEN, "MACRO", set(MACROS))
     computed.edit(replicates=13).compute()
     assert computed.sql(f"SELECT later(1), {renamed(capsys.readouterr().err)['later']}(1)") == [(0, 2)]
