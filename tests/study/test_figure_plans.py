@@ -2,10 +2,11 @@ import itertools
 
 import pytest
 
+from nkcore.conditions.columns import StudyColumns
 from nkcore.conditions.selecting import distinguishing
 from nkcore.layout.default_figures import default_figures
 from nkcore.layout.figure_plans import FigureSettings, plan_figure
-from nkcore.settings import SettingError
+from nkcore.settings import OwnColumn, SettingError
 
 
 def grid(**axes):
@@ -121,3 +122,23 @@ def test_where_reads_a_rate_as_the_setting_does():
 def test_only_built_in_errors_get_a_log_axis(problem, log_y):
     [curves] = default_figures(grid(problem=[problem], method=["ga"], goal=["minimize"], moves=[None]))
     assert curves.settings["log_y"] == log_y
+
+
+def test_two_fitness_functions_are_two_scales():
+    rows = grid(problem=["custom"], fitness=["m.py:trap", "m.py:road"], schedule=["0:9", "4:2"])
+    assert plan(rows, x="schedule").settings["panels"] == ["fitness"]
+    assert plan(rows, x="schedule", colour="fitness").settings["panels"] == []
+    with pytest.raises(SettingError, match="different scales"):
+        plan(rows, versus={"fitness": "m.py:trap"})
+
+
+def test_a_rules_own_settings_go_with_its_name():
+    rows = [*grid(learning=["climb"], genes_examined=[15]), *grid(learning=["m.py:jump"], distance=[1, 3])]
+    columns = StudyColumns({"distance": OwnColumn("method", "")})
+    figure = plan_figure(FigureSettings.parse({"kind": "curve"}), rows, columns).settings
+    assert (figure["colour"], figure["panels"]) == (["learning", "distance"], [])
+
+
+@pytest.mark.parametrize(("schedule", "drawn"), [("4:20", True), ("0:100", False), ("100:0", False)])
+def test_a_sawtooth_is_also_drawn_by_generation(schedule, drawn):
+    assert ("generations" in [figure.name for figure in default_figures(grid(schedule=[schedule]))]) == drawn
