@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from nkcore.conditions.columns import tabulated
 from nkcore.conditions.condition import Condition, Subject
 from nkcore.conditions.kinds import METHODS, PROBLEMS
 from nkcore.conditions.own_columns import own_columns
@@ -63,7 +64,7 @@ def read_study(path: Path, replicates: int | None = None, notes: Path | None = N
         values = mapping("the file", document.value, "title:, replicates: and sweeps:")
         settings = StudySettings.parse(values | ({} if replicates is None else {"replicates": replicates}))
     conditions = _read_sweeps(document, settings.sweeps, notes)
-    figures = _read_figures(document, settings.figures, [condition.row for condition in conditions])
+    figures = _read_figures(document, settings.figures, conditions)
     return Study(
         path, settings.model_copy(update={"title": settings.title or path.stem}), conditions, figures
     )
@@ -137,15 +138,17 @@ def _read_sweeps(document: Document, sweeps: Any, notes: Path | None) -> list[Co
     return list(conditions.values())
 
 
-def _read_figures(document: Document, figures: Any, rows: list[dict[str, Any]]) -> list[FigurePlan]:
+def _read_figures(document: Document, figures: Any, conditions: list[Condition]) -> list[FigurePlan]:
+    rows, columns = tabulated(conditions)
     if figures is None:
-        return default_figures(rows)
+        return default_figures(rows, columns)
     plans: dict[str, FigurePlan] = {}
     for place, values in (
         _entries(document, ("figures",), figures, "{kind: profile, x: k}") if figures != [] else ()
     ):
         with document.at(*place):
-            plan = plan_figure(FigureSettings.parse({"name": f"figure{len(plans) + 1}"} | values), rows)
+            figure = FigureSettings.parse({"name": f"figure{len(plans) + 1}"} | values)
+            plan = plan_figure(figure, rows, columns)
             if plan.name.lower() in plans or len(plans) == MAX_FIGURES:
                 raise SettingError(
                     "name", f"must differ between figures, of which there can be {MAX_FIGURES}"
