@@ -22,9 +22,11 @@ MAX_JOBS = 100_000
 _DATABASE_SOURCE = (
     "store",
     "statistics",
+    "conditions/columns.py",
     "conditions/kinds.py",
     "conditions/scales.py",
     "conditions/scopes.py",
+    "conditions/selecting.py",
 )
 
 
@@ -193,12 +195,15 @@ class Plan:
         memory = max(task.memory + task.subject.settings.working_bytes(task.subject.shape) for task in tasks)
         runs = sum(len(task.replicates) for task in tasks for need in task.needs if need.condition)
         landscapes = sum(len(task.replicates) for task in tasks)
+        conditions = (need.condition for task in tasks for need in task.needs if need.condition)
+        columns = (column for one in conditions for column in one.own_columns.items())
         self.pending[name] = Job(
             name,
             {
                 "seed": self.study.settings.seed,
                 "source": (source, source_digest(*source)),
                 "tasks": described,
+                "records": sorted({name for name, own in columns if own.role == "record"}),
             },
             sorted({piece.job for task in described for piece in task["banks"]}),
             f"simulating {runs:,} runs" if runs else f"surveying {landscapes:,} landscapes",
