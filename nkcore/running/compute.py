@@ -23,7 +23,7 @@ from nkcore.landscapes.bank import Bank
 from nkcore.parts.scripts import Scripts
 from nkcore.records import FORMAT
 from nkcore.running.engine import run_methods
-from nkcore.running.tables import outcome_tables, row_table
+from nkcore.running.tables import job_schemas, outcome_tables, row_table
 
 _ROW_GROUPS = {"traces": 8192}  # whose rows are long
 _REPEATED = ["piece", "evaluations", "best_solution"]
@@ -83,8 +83,9 @@ def _do(
     _check_inputs(subject)
     outcomes = run_methods(subject, methods, bank, journals)
     _check_inputs(subject)
+    schemas = job_schemas(job.work["records"])
     for number, outcome in enumerate(outcomes, first):
-        yield outcome_tables(number, outcome), outcome.seconds_per_evaluation
+        yield outcome_tables(number, outcome, schemas), outcome.seconds_per_evaluation
     if facts:
         yield {"landscapes": row_table("landscapes", first + len(outcomes), facts.values())}, None
 
