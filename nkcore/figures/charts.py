@@ -264,7 +264,7 @@ class Drawing:
             }
             chart = chart.resolve_scale(**scales)
             chart = chart.resolve_axis(x="independent")
-        room = (self.size[0] + 60) * across // 6
+        room = (self.size[0] + 60) * max(across, 1) // 6  # a figure may have no points
         chart.title = alt.Title(
             textwrap.wrap(self.figure["title"] or self.value_title, room * 4 // 5),
             subtitle=textwrap.wrap(self._explained(), room),

@@ -62,7 +62,7 @@ def _filled(title: str, headings: list[str], rows: list[list[object]], note: str
 
 def standard_tables(database: Estimates) -> Iterator[Table]:
     rows, columns = database.conditions, database.columns
-    scales = [key for key in SCALE_KEYS if len({row.get(key) for row in rows} - {None}) > 1]
+    scales = [key for key in SCALE_KEYS if len({row[key] for row in rows} - {None}) > 1]
     varied = list(dict.fromkeys([*distinguishing(rows, (), columns), *scales]))
     repeats = {"reached_target": "found_optimum", "best_adult": "best_ever"}
     outcomes = [

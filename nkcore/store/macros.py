@@ -68,7 +68,7 @@ def _compare(columns: StudyColumns) -> str:
         FROM first_values x JOIN second_values y USING (replicate, outcome) GROUP BY outcome
     ),
     differing AS (
-        SELECT count(DISTINCT ({", ".join(key for key in SCALE_KEYS if key in columns.settings)})) AS scales,
+        SELECT count(DISTINCT ({", ".join(SCALE_KEYS)})) AS scales,
             count(DISTINCT computation) AS computations
         FROM conditions WHERE condition IN (first_condition, second_condition)
     )

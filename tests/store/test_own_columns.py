@@ -41,7 +41,8 @@ sweeps:
   problem: {kind: custom, n: 12, fitness: model.py:tilt, group: [1.0, 2.5]}
   method:
     - &hybrid {kind: hybrid, schedule: 2:3, population_size: 4, traces: true, record: model.py:order}
-    - {<<: *hybrid, learning: model.py:jump, β: [2, 5], count: "it's <b>", record: [model.py:order, model.py:value]}
+    - {<<: *hybrid, learning: model.py:jump, β: [2, 5], count: "it's <b>",
+       record: [model.py:order, model.py:value]}
     - {<<: *hybrid, learning: model.py:jump, β: 5, budget: 150, record: null}
     - {kind: ga, budget: 60}
 """
@@ -75,8 +76,8 @@ def test_settings_are_typed_columns_of_every_view(results):
     for view in VIEWS:
         found = {row["column_name"]: row["column_type"] for row in results.rows(f"DESCRIBE {view}")}
         assert (of_problem | (of_method if view != "landscapes" else {})).items() <= found.items()
-    assert [row["β"] for row in results.conditions] == [None, 2, 5, 5, None] * 2
-    assert results.condition({"group": 2.5, "β": 2, "count": "it's <b>"}) == 7
+    assert [row["β"] for row in results.conditions] == [None, None, 2, 5, 2, 5, 5, 5, None, None]
+    assert results.condition({"group": 2.5, "β": 2, "count": "it's <b>"}) == 5
     assert results.sql('SELECT "group" FROM landscapes ORDER BY ALL').fetchall() == [(1,), (2.5,)]
     assert not results.rows("FROM duckdb_columns() WHERE NOT internal AND comment IS NULL")
 
@@ -108,7 +109,7 @@ def test_no_part_can_take_the_name_of_a_built_in_column(results):
 
 
 def test_a_record_is_in_every_view(results):
-    where = "WHERE condition = 2"
+    where = "WHERE condition = 3"
     traces = column(results, f'SELECT "order" FROM traces {where} ORDER BY replicate, step').reshape(8, 9)
     curves = column(results, f'SELECT "order", order_se FROM curves {where} ORDER BY step')
     np.testing.assert_allclose(curves.T, [traces.mean(axis=0), stats.sem(traces)], atol=1e-9)
@@ -117,11 +118,11 @@ def test_a_record_is_in_every_view(results):
     lives = column(results, f'SELECT "order", innate_order FROM generations {where} ORDER BY generation')
     np.testing.assert_allclose(lives[:, 0], curves[1::3, 0])
     np.testing.assert_allclose(lives[1:, 1], curves[2:-1:3, 0])
-    row, limits = results.conditions[1], record_limits(np.sort(runs[:, 0]), curves[:, 0])
+    row, limits = results.conditions[2], record_limits(np.sort(runs[:, 0]), curves[:, 0])
     for name, values in zip(("order", "average_order"), runs.T, strict=True):
         stored = [row[name + end] for end in ("", "_se", "_low", "_high")]
         assert stored == pytest.approx(mean_interval(*moments(values), 8, limits)[:4])
-    assert [row["value"] is None for row in results.conditions[:5]] == [True, False, False, True, True]
+    assert [row["condition"] for row in results.conditions if row["value"] is not None] == [3, 4, 5, 6]
 
 
 def test_a_records_interval_is_students_unless_runs_pile_up():
@@ -140,10 +141,10 @@ def test_a_records_interval_is_students_unless_runs_pile_up():
 
 
 def test_records_are_compared_in_pairs(results):
-    in_sql = {outcome: numbers for outcome, *numbers in results.sql("FROM compare(3, 2)").fetchall()}
+    in_sql = {outcome: numbers for outcome, *numbers in results.sql("FROM compare(4, 3)").fetchall()}
     for outcome in ("order", "average_order", "value", "innate_final", "learned_distance", "evaluations"):
-        assert results.compare(3, 2, outcome) == pytest.approx(in_sql[outcome], abs=1e-6)
-    assert "value" not in {outcome for outcome, *_ in results.sql("FROM compare(1, 2)").fetchall()}
+        assert results.compare(4, 3, outcome) == pytest.approx(in_sql[outcome], abs=1e-6)
+    assert "value" not in {outcome for outcome, *_ in results.sql("FROM compare(1, 3)").fetchall()}
     chart = results.chart(x="group", y="order", where={"β": 5, "budget": None}, versus={"β": 2})
     assert chart.datasets["points"][0]["value"] == pytest.approx(in_sql["order"][0])
 
@@ -153,19 +154,19 @@ def test_uneven_runs_end_with_the_shortest_however_they_are_split(results, study
     problem = {"kind": "custom", "n": 12, "fitness": "model.py:tilt"}
     method = {"schedule": "2:3", "population_size": 4, "learning": "model.py:jump", "β": 5, "budget": 150}
     whole = nkcore.simulate(problem, replicates=8, traces=True, **method)
-    curves = column(results, "SELECT step, evaluations, best FROM curves WHERE condition = 4 ORDER BY step")
+    curves = column(results, "SELECT step, evaluations, best FROM curves WHERE condition = 7 ORDER BY step")
     np.testing.assert_allclose(curves.T, [whole.curves[name] for name in ("step", "evaluations", "best")])
-    traces = column(results, "SELECT best FROM traces WHERE condition = 4 ORDER BY replicate, step")
+    traces = column(results, "SELECT best FROM traces WHERE condition = 7 ORDER BY replicate, step")
     assert traces.tolist() == whole.traces["best"].ravel().tolist()
+    row = results.conditions[6]
+    assert row["peak_best_low"] <= row["peak_best"] and not results.scope(7).curves_are_whole
     row = results.conditions[3]
-    assert row["peak_best_low"] <= row["peak_best"] and not results.scope(4).curves_are_whole
-    row = results.conditions[2]
     assert row["evaluations_low"] < row["evaluations"] < row["evaluations_high"] < 4 + 24 * 5 + 12
 
 
 def test_figures_and_tables_take_own_columns(results, study):
     plans = {plan.name: plan for plan in read_study(study).figures}
-    assert plans["custom-hybrid-value"].positions == [1, 2, 6, 7]
+    assert plans["custom-hybrid-value"].positions == [2, 3, 4, 5]
     assert "custom-hybrid-generations" in plans
     for plan in plans.values():
         assert {point["condition"] - 1 for point in results.draw(plan).datasets["points"]} == {
