@@ -109,6 +109,11 @@ class Drawing:
         arrows = bounds.mark_point(shape="arrow", filled=True, opacity=1, size=size)
         return [arrows.encode(y=self._y("value"), angle=angle, tooltip=self._tooltip())]
 
+    def _bars(self, base: alt.Chart) -> alt.Chart:
+        return base.mark_rule(strokeWidth=1.3, aria=False).encode(
+            y=self._y("low"), y2=f"{self.fields['high']}:Q"
+        )
+
     def _explained(self) -> str:
         """The note, with the meaning of any unusual mark."""
         heat = self.figure["kind"] == "heatmap"
@@ -183,8 +188,11 @@ class Drawing:
         )
         dots = base.mark_point(opacity=0, size=60, filled=True, aria=False)
         dots.description = _HOVER
-        if 1 in Counter(point["condition"] for point in self.points).values():  # one point makes no line
+        counts = Counter(point["condition"] for point in self.points)
+        bars = []
+        if lone := [condition for condition, count in counts.items() if count == 1]:  # no line, and no band
             dots = base.mark_point(opacity=1, size=16, filled=True)
+            bars = [self._bars(base.transform_filter(f"indexof({lone}, datum.condition) >= 0"))]
         ends = base.transform_filter("datum.stopped").mark_point(
             shape="cross", angle=45, filled=True, opacity=1, size=70
         )
@@ -194,6 +202,7 @@ class Drawing:
                 y=self._y("low"), y2=f"{self.fields['high']}:Q"
             ),
             base.mark_line(strokeWidth=1.6).encode(y=self._y("value"), **self.legend.dashes()),
+            *bars,
             dots.encode(y=self._y("value"), tooltip=self._tooltip()),
             *self._arrows(base),
             *([ends.encode(y=self._y("value"))] if self._has("stopped") else []),
@@ -226,9 +235,7 @@ class Drawing:
         return [
             *([] if self.level is None else [rule.encode(y=alt.datum(self.level))]),
             *([line] if joined else []),
-            base.mark_rule(strokeWidth=1.3, aria=False).encode(
-                y=self._y("low"), y2=f"{self.fields['high']}:Q"
-            ),
+            self._bars(base),
             dots.encode(y=self._y("value"), tooltip=self._tooltip(), **self.legend.shapes()),
             *self._arrows(base),
         ]

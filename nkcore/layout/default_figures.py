@@ -45,9 +45,13 @@ def _charts(rows: Sequence[Row], columns: StudyColumns) -> Iterator[tuple[str, d
 def default_figures(rows: Sequence[Row], columns: StudyColumns = BUILT_IN) -> list[FigurePlan]:
     groups, plans = _groups(rows), []
     for group, where in groups.items():
+        of_curves = where  # as the first of them had to narrow it, which is slow to find
         for name, values in _charts([rows[at] for at in select(rows, where)], columns):
             named = values | {"name": name if len(groups) == 1 else f"{group}-{name}"}
-            plans.append(_legible(named, where | values.get("where", {}), rows, columns))
+            is_like_curves = values.get("kind") == "curve" and "where" not in values
+            own = of_curves if is_like_curves else where | values.get("where", {})
+            plans.append(_legible(named, own, rows, columns))
+            of_curves = plans[-1].settings["where"] if is_like_curves else of_curves
     # Hybrids and optimisers are comparable where both have a budget.
     for problem in dict.fromkeys(row["problem"] for row in rows):
         own = [row for row in rows if row["problem"] == problem]

@@ -58,7 +58,7 @@ def study(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def folder(run_study, study):
-    return run_study(study, job_seconds=0.001)
+    return run_study(study, job_seconds=0.004)
 
 
 @pytest.fixture(scope="module")
@@ -159,6 +159,7 @@ def test_uneven_runs_end_with_the_shortest_however_they_are_split(results, study
     traces = column(results, "SELECT best FROM traces WHERE condition = 7 ORDER BY replicate, step")
     assert traces.tolist() == whole.traces["best"].ravel().tolist()
     row = results.conditions[6]
+    assert int(results.provenance["jobs"]) > 3
     assert row["peak_best_low"] <= row["peak_best"] and not results.scope(7).curves_are_whole
     row = results.conditions[3]
     assert row["evaluations_low"] < row["evaluations"] < row["evaluations_high"] < 4 + 24 * 5 + 12
