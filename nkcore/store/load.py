@@ -12,7 +12,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, MetaData
+from sqlalchemy.schema import CreateTable
 
 from nkcore.conditions.columns import StudyColumns
 from nkcore.conditions.kinds import condition_key
@@ -53,6 +54,15 @@ def _curves(series: Sequence[str], replicates: int) -> str:
         FROM curve_pieces JOIN (SELECT computation, step, {bases} FROM curve_pieces GROUP BY ALL)
             USING (computation, step)
         GROUP BY computation, step HAVING sum({_SIZE}) = {replicates} ORDER BY computation, step"""
+
+
+def _definitions(connection: Connection, tables: MetaData) -> Iterator[str]:
+    """What `create_all` does, for one script: it would take a round trip for each comment."""
+    for table in tables.sorted_tables:
+        yield str(CreateTable(table).compile(connection))
+        yield f"COMMENT ON TABLE {table.name} IS {literal(table.comment)}"
+        for column in table.c:
+            yield f"COMMENT ON COLUMN {table.name}.{quoted(column.name)} IS {literal(column.comment)}"
 
 
 _COPIED: dict[str, Any] = {
@@ -127,7 +137,7 @@ class _Loader:
                     ON pieces.file = data.file_index AND pieces.number = data.piece"""
 
     def load(self) -> None:
-        self.tables.create_all(self.connection, checkfirst=False)
+        self.connection.exec_driver_sql(";\n".join(_definitions(self.connection, self.tables)))
         self.insert_rows(models.Condition, self.conditions())
         own = enumerate(self.columns.own.items(), 1)
         self.insert_rows(

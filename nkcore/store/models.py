@@ -247,6 +247,8 @@ class UsersColumn(Base):
 
 def study_tables(columns: StudyColumns, types: Mapping[str, type]) -> MetaData:
     """The models' tables, with a study's own columns. `types` are those of its own settings."""
+    if not columns.own:
+        return Base.metadata
     metadata = MetaData()
     for table in Base.metadata.tables.values():
         table.to_metadata(metadata)
