@@ -16,6 +16,7 @@ from numba.core import cgutils
 
 from nkcore.compiled.jit import cached, intrinsic, lean_kernel, shared
 from nkcore.compiled.layout import Layout, word_at
+from nkcore.compiled.recycling import Recycling
 from nkcore.digests import digest
 
 _CODE, _ARGUMENTS, _FAILED = range(3)  # the words at a callback's address
@@ -108,7 +109,7 @@ class Callback:
             function.__qualname__ += (
                 key  # it names the machine code, which other processes load beside theirs
             )
-            entry = cached(function, f"callbacks/{key}")
+            entry = cached(function, f"callbacks/{key}", pipeline_class=Recycling)
             entry.compile(_SIGNATURE)
             _entries[key] = entry
         compiled = _entries[key].overloads[_SIGNATURE]

@@ -61,7 +61,7 @@ def _take_weights(weights: Any, shares: np.ndarray) -> float:
     whole, is_negative = 0.0, False
     for at in range(len(shares)):
         shares[at] = weight = np.float64(weights[at])
-        whole, is_negative = whole + weight, is_negative | (weight < 0)
+        whole, is_negative = whole + weight, is_negative or bool(weight < 0)
     return np.nan if is_negative else whole
 
 

@@ -30,7 +30,7 @@ from nkcore.usercode.installed import is_library
 DEBUGGING = ContextVar("debugging", default=NO_JIT)  # whether all parts run as Python, and raise as they do
 _GLUE_SOURCE = ("parts", "hybrid", "landscapes")
 _TRIALS = 4
-_TIMED_CALLS = 200
+_TIMED_CALLS = 500
 _LONGEST_REHEARSAL = 0.2  # seconds, of a part that runs as Python
 
 
@@ -169,10 +169,12 @@ class BoundPart:
         """Of a call. From Python, that of compiled code would be mostly overhead."""
         count = _TIMED_CALLS if self._is_compiled and self.part.role != "draw" and is_quick else 1
         run = partial(call_often, self.address, count=count) if count > 1 else self.callback
-        number, began = self._stage.make_up(trial), time.perf_counter()
-        with suppress(Exception, CallFailed), warnings.catch_warnings(action="ignore"):
-            (run if self._is_compiled else plain)(number)
-        return (time.perf_counter() - began) / count
+        number = self._stage.make_up(trial)
+        with warnings.catch_warnings(action="ignore"):
+            began = time.perf_counter()
+            with suppress(Exception, CallFailed):
+                (run if self._is_compiled else plain)(number)
+            return (time.perf_counter() - began) / count
 
     def __call__(self) -> Any:
         """From Python."""
