@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 import altair as alt
 import numpy as np
@@ -55,11 +55,11 @@ def _shares(genes: np.ndarray, fitness: np.ndarray, sites: np.ndarray, alleles: 
     return sums.reshape(len(sites), alleles) / len(genes)
 
 
-def allele_chart(replay: Run, of: Literal["genotypes", "phenotypes"] = "genotypes") -> Any:
-    """A heat map of each site's allele shares over events. Sites count from 0, and fixed ones are left out.
+def allele_chart(replay: Run, of: str = "genotypes") -> Any:
+    """A heat map of each site's allele shares over events, in the `genotypes` or `phenotypes`.
 
     With two alleles a site it shows the second's share. With more it has a panel for each allele, or for
-    each site if those are fewer.
+    each site if those are fewer. Sites count from 0, and those with one allele are left out.
     """
     if of not in ("genotypes", "phenotypes"):
         raise SettingError("of", f"must be genotypes or phenotypes; got {of!r:.80}")
@@ -67,7 +67,7 @@ def allele_chart(replay: Run, of: Literal["genotypes", "phenotypes"] = "genotype
     variable = np.flatnonzero([len(alphabet) > 1 for alphabet in alphabets])
     alleles = max(map(len, alphabets))
     first = int(alleles == 2)  # the first allele that is shown
-    names = list(dict.fromkeys(name for site in variable for name in alphabets[site][first:]))
+    names = list(dict.fromkeys(name for site in variable.tolist() for name in alphabets[site][first:]))
     by_site = alleles > 2 and len(variable) < len(names)
     sites = _spaced(variable, MAX_PANELS if by_site else MAX_ROWS)
     notes = [f"Only {len(sites)} of {len(variable):,} sites, evenly spaced."] * (len(sites) < len(variable))
@@ -95,6 +95,7 @@ def allele_chart(replay: Run, of: Literal["genotypes", "phenotypes"] = "genotype
                 span | {"site": site, "allele": alphabets[site][allele], "share": shares[at][allele]}
             )
 
+    chart: Any
     if alleles == 2:
         what = f"allele {names[0]}" if len(names) == 1 else "each site's second allele"
         chart, title = _heat_map("site", sites.tolist(), len(genes), 1), f"Share of {what} in the {of}"

@@ -1,5 +1,6 @@
 from types import SimpleNamespace
 
+import altair as alt
 import numpy as np
 import pytest
 import vl_convert
@@ -92,11 +93,11 @@ def test_a_sample_of_a_large_population_keeps_its_few_ancestors(monkeypatch):
     assert "generations 1 to 4 of 5" in said(chart) and "at most 5 ancestors" in said(chart)
 
 
-def test_the_charts_are_valid_beyond_altairs_limit_on_rows_and_render():
-    assert len(allele_chart(made_up_run(["01"] * 60, generations=45)).to_dict()["datasets"]["cells"]) > 5000
+def test_the_charts_render_whatever_altairs_limit_on_rows():
     run = made_up_run(["ACGT"] * 2, generations=1)
-    assert "Site 1" in vl_convert.vegalite_to_svg(allele_chart(run).to_dict())
-    assert "Adult fitness" in vl_convert.vegalite_to_svg(lineage_chart(run).to_dict())
+    with alt.data_transformers.enable("default", max_rows=1):
+        assert "Site 1" in vl_convert.vegalite_to_svg(allele_chart(run).to_dict())
+        assert "Adult fitness" in vl_convert.vegalite_to_svg(lineage_chart(run).to_dict())
 
 
 def test_wrong_arguments_are_named():

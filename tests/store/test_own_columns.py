@@ -98,12 +98,7 @@ def test_mixed_values_get_one_type(values, widened):
 
 def test_no_part_can_take_the_name_of_a_built_in_column(results):
     own = ("group", "span", "β", "count", "order", "value")
-    names = {
-        name
-        for (name,) in results.sql(
-            "SELECT column_name FROM duckdb_columns() WHERE table_name IN ?", list(VIEWS)
-        ).fetchall()
-    }
+    names = {name for view in VIEWS for name in results.sql(f"FROM {view}").columns}
     stems = {name for name in names if not name.endswith(("_se", "_low", "_high", *own))}
     assert stems <= built_in_names()
 
@@ -185,7 +180,7 @@ def test_figures_and_tables_take_own_columns(results, study):
 
 def test_loading_and_reading_import_no_pandas(folder):
     code = """
-import sys, pathlib, numpy
+import sys, pathlib
 from nkcore.figures.results import Results
 from nkcore.figures.tables import standard_tables
 from nkcore.jobs.folders import Store
