@@ -88,10 +88,6 @@ class Kind(Settings):
     def arguments_of(self, part: Part) -> tuple[str, ...]:
         return ROLES[part.role].arguments
 
-    def calls(self, shape: Shape) -> dict[str, float]:
-        """About how often a replicate would call a user's part in each role."""
-        return {}
-
     @property
     def parts(self) -> list[Part]:
         return [part for role in ROLES if role in self.__dict__ for part in parts_in(self.__dict__[role])]
@@ -179,4 +175,8 @@ class MethodSettings(Kind):
         raise NotImplementedError
 
     def cost(self, problem: Any, shape: Shape) -> Cost:
+        raise NotImplementedError
+
+    def calls(self, shape: Shape) -> dict[str, float]:
+        """About how often a run would call a user's part in each role."""
         raise NotImplementedError

@@ -39,11 +39,11 @@ class Replay:
 
         return allele_chart(self, of)
 
-    def lineage_chart(self) -> Any:
-        """An Altair chart of who descends from whom."""
+    def lineage_chart(self, first: int | None = None) -> Any:
+        """An Altair chart of descent, over up to 120 generations: the last, or from the `first`."""
         from nkcore.figures.run_charts import lineage_chart
 
-        return lineage_chart(self)
+        return lineage_chart(self, first)
 
     def __repr__(self) -> str:
         events, size, sites = self.genotypes.shape

@@ -9,8 +9,8 @@ import numpy as np
 
 from nkcore.api.arguments import Choice, checked_study, condition_of, debugging
 from nkcore.api.replays import Replay, replay_of
-from nkcore.conditions.scales import check_comparable
-from nkcore.conditions.scopes import Seen, scope_of
+from nkcore.conditions.scales import check_comparable, is_raw_nk
+from nkcore.conditions.scopes import Seen, record_limits, scope_of
 from nkcore.errors import InputError
 from nkcore.landscapes.bank import Bank
 from nkcore.outcomes import RUN_OUTCOMES, SERIES
@@ -18,7 +18,7 @@ from nkcore.running.engine import run_methods
 from nkcore.settings import SettingError, unknown
 from nkcore.statistics.estimates import Scope, check_known, sample
 from nkcore.statistics.intervals import Estimate
-from nkcore.statistics.paired import contrast
+from nkcore.statistics.paired import Sample, contrast
 from nkcore.statistics.peaks import ADULT_LEVEL, peak_interval, step_bounds
 
 MAX_TRACED = 10**8  # replicates times events; `simulate` holds traces in memory
@@ -57,10 +57,14 @@ class Simulation:
 
     def estimate(self, outcome: str = "best_adult") -> Estimate:
         """An outcome's `mean` over the runs, with its `se` and its 95% interval, as in the view `summary`."""
-        if outcome not in RUN_OUTCOMES:
-            raise SettingError("outcome", unknown("column", outcome, RUN_OUTCOMES))
-        *numbers, count = sample(self.runs, outcome, self._scope).estimate
+        *numbers, count = self._sample(outcome).estimate
         return Estimate._make([*map(float, numbers), count])
+
+    def _sample(self, outcome: str) -> Sample:
+        outcomes = [name for name in self.runs if name not in ("replicate", "best_solution")]
+        if outcome not in outcomes:
+            raise SettingError("outcome", unknown("column", outcome, outcomes))
+        return sample(self.runs, outcome, self._scope)
 
     def _best_of(self, values: np.ndarray) -> float:
         return _extremes(values)[self.settings["goal"] == "maximize"]
@@ -73,7 +77,11 @@ class Simulation:
             gains = np.abs(best[best != least] - least) * len(runs["best_ever"])
         at_optimum = bool((runs["found_optimum"] == 1).any())
         seen = Seen(least, most, at_optimum, top - bottom, _extremes(gains)[0], runs["evaluations"].max())
-        return scope_of(self.settings, seen)
+        records = (name for name in runs.keys() - RUN_OUTCOMES.keys() if name in self.curves)
+        limits = {
+            name: record_limits(np.sort(runs[name]).tolist(), self.curves[name].tolist()) for name in records
+        }
+        return scope_of(self.settings, seen, limits)
 
     @cached_property
     def _peak_interval(self) -> tuple[float, float]:
@@ -82,12 +90,14 @@ class Simulation:
         bounds = step_bounds(
             best, self.curves["best_se"], adults.pairs, len(best), self._scope.best, maximize
         )
-        low, high = peak_interval(self._best_of(bounds[0]), self._best_of(bounds[1]), adults, maximize)
+        low, high = peak_interval(
+            self._best_of(bounds[0]), self._best_of(bounds[1]), adults, maximize, self._scope.curves_are_whole
+        )
         return float(low), float(high)
 
     def __repr__(self) -> str:
         kinds = f"{self.settings['method']} on {self.settings['problem']}"
-        scale = ", raw fitness" * (self.settings["problem"] == "nk" and not self.settings["normalise"])
+        scale = ", raw fitness" * is_raw_nk(self.settings)
         scale += f" by {self.settings['fitness_column']!r}" if self.settings["problem"] == "file" else ""
         headline = (
             f"average_best={self.runs['average_best'].mean():.4g}"
@@ -149,15 +159,15 @@ def compare(first: Simulation, second: Simulation, outcome: str = "best_adult") 
     """The first's outcome less the second's, paired by replicate, with a 95% interval."""
     if not isinstance(first, Simulation) or not isinstance(second, Simulation):
         raise InputError("compare takes two results of nkcore.simulate")
-    if outcome not in RUN_OUTCOMES:
-        raise SettingError("outcome", unknown("column", outcome, RUN_OUTCOMES))
+    samples = first._sample(outcome), second._sample(outcome)
     check_comparable(first.settings, second.settings, outcome)
     if len(first.runs[outcome]) != len(second.runs[outcome]):
         raise InputError("a paired comparison needs the same number of replicates in both simulations")
-    samples = (sample(one.runs, outcome, one._scope) for one in (first, second))
     difference = contrast(zip((1, -1), samples, strict=True))
     check_known(difference, outcome)
-    return Estimate.exactly(0.0, difference.pairs) if first.computation == second.computation else difference
+    # A part may have read a file that has changed between the two.
+    are_one = first.computation == second.computation and not difference.mean
+    return Estimate.exactly(0.0, difference.pairs) if are_one else difference
 
 
 def _extremes(values: np.ndarray) -> tuple[float, float]:

@@ -12,12 +12,12 @@ from nkcore.settings import OwnColumn, normal
 
 # A test holds these against the views, which a lower package cannot ask.
 _OTHER_NAMES = """
-    kind seed condition condition_key computation bank piece size id stretch replicate replicates step
+    kind seed condition condition_key computation bank piece file_index stretch replicate replicates step
     generation best_solution innate_best peak_best peak_step median_evaluations_to_target position rule
     support seconds_per_evaluation variants optimum optimum_fitness local_optima climb_share autocorrelation
     fitness_distance_correlation sampled landscape_seed debug
 """
-_ENDINGS = ("_se", "_low", "_high", "_spread", "_base", "_count")
+_ENDINGS = ("_se", "_low", "_high", "_spread")
 
 
 @cache

@@ -15,7 +15,7 @@ from nkcore.hybrid.state import EVALUATIONS, OUTCOME, RECORDED, Conditions, Log,
 from nkcore.landscapes.bank import Bank
 from nkcore.landscapes.landscape import Landscape
 from nkcore.outcomes import SERIES, Outcome
-from nkcore.parts.binding import explaining
+from nkcore.parts.binding import BoundPart, explaining
 from nkcore.settings import normal
 
 _EVENTS_AT_ONCE = 1_000_000
@@ -109,6 +109,12 @@ class Batch:
         self._records = self._conditions.records
         self._log = Log.allocate(self._records, landscape.words)
         landscape.expect(*_lookups(methods, landscape.moves, self._epochs.step))
+
+    def rehearse(self) -> list[BoundPart]:
+        """Compile and check the users' parts, on a landscape that has been drawn."""
+        with explaining(self.cast.parts):
+            self.cast.meet()
+        return self.cast.parts
 
     def run(self, bank: Bank) -> list[Outcome]:
         log, count, most = self._log, len(bank.replicates), self._records["recorders"].max()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from nkcore.kind import Cost, ProblemSettings, Shape
 
@@ -32,6 +32,17 @@ class LandscapeSettings(ProblemSettings):
     def landscape(self, folder: Path) -> "Landscape":
         """For resolved settings. Call its `draw` before anything else."""
         return resolve_name(self.maker)(self, folder)
+
+    def shaped(self, folder: Path, note: Path | None) -> tuple[Self, Shape]:
+        if self.alphabet:
+            n: int = self.n  # type: ignore[attr-defined]
+            return self, Shape(n, n * (len(self.alphabet) - 1), n)
+        built = self.landscape(folder)
+        return self, Shape(len(built.alphabets), built.moves, len(built.variable_sites))
+
+    def cheapest(self) -> Self:
+        """A copy on which to try users' parts, without whatever only runs need."""
+        return self
 
     @property
     def varies(self) -> bool:

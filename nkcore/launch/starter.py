@@ -1,5 +1,6 @@
 """`nkcore init`: a study file to start from."""
 
+import filecmp
 import re
 import shlex
 import shutil
@@ -10,24 +11,33 @@ from nkcore.launch.locations import PROFILES
 from nkcore.study.bundled import ROOT, find_study
 
 
+def _companions(source: Path, text: str, folder: Path) -> list[str]:
+    """The tables and scripts that a study names, and that the folder lacks."""
+    named = set(re.findall(r"data/[\w.-]+|[\w/-]+\.py(?=:)", text))
+    for name in sorted(named):
+        if (folder / name).exists() and not filecmp.cmp(folder / name, source.parent / name, shallow=False):
+            raise InputError(f"{folder / name} exists already, and is not the example's. Give another folder")
+    return sorted(name for name in named if not (folder / name).exists())
+
+
 def write_starter(target: Path, bundled: str | None) -> None:
     source = find_study(bundled) if bundled else ROOT / "config" / "starter.yaml"
     text = source.read_text("utf-8")
     try:
         target = target / "study.yaml" if target.is_dir() else target.with_suffix(target.suffix or ".yaml")
+        companions = _companions(source, text, target.parent)
         with target.open("x", encoding="utf-8") as file:
             file.write(text)
-        for data in re.findall(r"path: (data/[\w.-]+)", text):
-            if not (target.parent / data).exists():
-                (target.parent / data).parent.mkdir(exist_ok=True)
-                shutil.copyfile(source.parent / data, target.parent / data)
+        for name in companions:
+            (target.parent / name).parent.mkdir(exist_ok=True)
+            shutil.copyfile(source.parent / name, target.parent / name)
     except FileExistsError:
         raise InputError(
             f"{target} exists already, and is left as it is. Give another name: nkcore init other.yaml"
         ) from None
     except OSError as error:
         raise InputError(f"cannot write {target}: {error.strerror}") from None
-    print(f"Wrote {target}. Edit it, then: nkcore run {shlex.quote(str(target))}")
+    print(f"Wrote {', '.join([str(target), *companions])}. Edit, then: nkcore run {shlex.quote(str(target))}")
 
 
 def write_profile(name: str) -> None:

@@ -5,17 +5,53 @@ The constants are from a 3.2 GHz core. benchmarks/dry_runs.py checks them agains
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import cache
 
-from nkcore.conditions.condition import Condition, Subject
+from nkcore.caches import cache_folder
+from nkcore.conditions.condition import Condition, Subject, code_of
+from nkcore.digests import digest
 from nkcore.kind import Cost
+from nkcore.records import read_record, write_record
 
 START_SECONDS = 0.6  # of any job
-TASK_SECONDS = 3e-3  # to set up a problem
 STUDY_BYTES = 5e6  # an empty database, and the report
 
 
+@cache
+def _noted(name: str) -> dict[str, float]:
+    folder = cache_folder("timings")
+    return ((folder and read_record(folder / f"{name}.json")) or {}).get("seconds", {})
+
+
+def _seconds_a_call(condition: Condition) -> dict[str, float]:
+    """Of the user's parts, by role. One that runs as Python can take a thousand times as long as compiled."""
+    subject, method = condition.subject, condition.computed
+    if not (subject.settings.parts or method.parts):
+        return {}
+    name = digest(code_of(subject.settings), code_of(method), subject.settings.kind, subject.shape.n)
+    if not (seconds := _noted(name)):
+        from nkcore.running.trials import seconds_a_call  # which imports numba
+
+        seconds |= seconds_a_call(subject, method)
+        if folder := cache_folder("timings"):
+            write_record(folder / f"{name}.json", {"seconds": seconds})
+    return seconds
+
+
 def run_cost(condition: Condition) -> Cost:
-    return condition.method.cost(condition.subject.settings, condition.subject.shape)
+    subject, method = condition.subject, condition.computed
+    cost, each = method.cost(subject.settings, subject.shape), _seconds_a_call(condition)
+    if not each:
+        return cost
+    calls = method.calls(subject.shape) | {"draw": 1}
+    if subject.shape.variants:  # all genotypes are evaluated beforehand
+        calls["fitness"] = subject.shape.variants * subject.settings.varies
+    return cost._replace(seconds=cost.seconds + sum(calls[role] * each[role] for role in each))
+
+
+def task_seconds(subject: Subject, condition: Condition | None) -> float:
+    """To set up a problem."""
+    return 3e-3 + subject.shape.variants * (_seconds_a_call(condition).get("fitness", 0) if condition else 0)
 
 
 def piece_cost(condition: Condition) -> Cost:
@@ -28,11 +64,8 @@ def database_seconds(pieces: Iterable[tuple[Condition, int]], jobs: int) -> floa
     """`pieces` has each one's condition and number of replicates."""
     seconds = START_SECONDS + 1 + 2e-3 * jobs
     for condition, replicates in pieces:
-        seconds += (
-            2e-4
-            + 5e-6 * condition.method.curve_size[0]
-            + replicates * (1e-6 + 2e-8 * run_cost(condition).disk)
-        )
+        each = 1e-6 + 2e-8 * run_cost(condition).disk
+        seconds += 2e-4 + 5e-6 * condition.method.curve_size[0] + replicates * each
     return seconds
 
 

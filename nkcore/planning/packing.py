@@ -62,7 +62,8 @@ class Task(NamedTuple):
     @property
     def fixed_seconds(self) -> float:
         """Besides `seconds`, however many the replicates. Cutting a task smaller would not save these."""
-        return costs.TASK_SECONDS + sum(need.piece_cost.seconds for need in self.needs)
+        setting_up = costs.task_seconds(self.subject, self.needs[0].condition)
+        return setting_up + sum(need.piece_cost.seconds for need in self.needs)
 
     @property
     def disk(self) -> float:

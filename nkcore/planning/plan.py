@@ -217,7 +217,7 @@ class Plan:
 
     def _describe(self, task: Task) -> dict[str, Any]:
         subject, span, condition = task.subject, task.replicates, task.needs[0].condition
-        banked = condition and subject.settings.reads_extremes
+        banked = condition and subject.is_landscape and subject.settings.reads_extremes
         banks = self.pieces[subject.bank_key(self.study.settings.seed)] if banked else []
         return {
             "problem": subject.settings.model_dump(),

@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -23,6 +22,7 @@ from nkcore.landscapes.bank import Bank
 from nkcore.parts.scripts import Scripts
 from nkcore.records import FORMAT
 from nkcore.running.engine import run_methods
+from nkcore.running.observing import observing
 from nkcore.running.tables import job_schemas, outcome_tables, row_table
 
 _ROW_GROUPS = {"traces": 8192}  # whose rows are long
@@ -35,11 +35,16 @@ def compute(store: Store, job: Job) -> None:
         raise InputError("nkcore's source changed after this run was planned. Run the same command again")
     folder, pieces, timings = store.folder(job.name), list[tuple[Any, ...]](), []
     writers: dict[str, pq.ParquetWriter] = {}
-    journals = Journals(store)
+    latest = store.latest()
+    if latest is None:
+        raise InputError(
+            f"{store.results}: was deleted after this run was planned. Run the same command again"
+        )
+    journals, scripts = Journals(store), Scripts(Path(latest.study_file).parent)
     with ExitStack() as stack:
         for task in job.work["tasks"]:
             parts = defaultdict(list)
-            done = _do(store, job, task, len(pieces), journals)
+            done = _do(store, job, task, len(pieces), journals, scripts)
             for key, (tables, timing) in zip(task["keys"], done, strict=True):
                 pieces.append((key, *task["replicates"]))
                 timings.append(timing)
@@ -61,19 +66,13 @@ def compute(store: Store, job: Job) -> None:
 
 
 def _do(
-    store: Store, job: Job, task: dict[str, Any], first: int, journals: Journals
+    store: Store, job: Job, task: dict[str, Any], first: int, journals: Journals, scripts: Scripts
 ) -> Iterator[tuple[dict[str, pa.Table], float | None]]:
     """The tables of each of a task's pieces, numbered from `first`."""
     problem = task["problem"]
     if "workers" in problem:  # no more than the cores that the job was given; the result is the same
         problem = problem | {"workers": min(problem["workers"], job.threads)}
-    latest = store.latest()
-    if latest is None:
-        raise InputError(
-            f"{store.results}: was deleted after this run was planned. Run the same command again"
-        )
-    folder, replicates = Path(latest.study_file).parent, range(*task["replicates"])
-    scripts = Scripts(folder)
+    folder, replicates = scripts.folder, range(*task["replicates"])
     settings = parse(PROBLEMS, with_parts(PROBLEMS, problem, scripts))
     methods = [parse(METHODS, with_parts(METHODS, method, scripts)) for method in task["methods"]]
     _check_code([settings, *methods], task["code"])
@@ -81,7 +80,8 @@ def _do(
     facts: dict[int, dict[str, Any]] | None = {} if task["survey"] else None
     bank = Bank(job.work["seed"], replicates, _extremes(store, task["banks"], replicates), facts)
     _check_inputs(subject)
-    outcomes = run_methods(subject, methods, bank, journals)
+    with observing(folder, journals.facts) if any(task["code"]) else nullcontext():
+        outcomes = run_methods(subject, methods, bank, journals)
     _check_inputs(subject)
     schemas = job_schemas(job.work["records"])
     for number, outcome in enumerate(outcomes, first):
@@ -114,20 +114,20 @@ def _check_inputs(subject: Subject) -> None:
 
 
 @lru_cache(maxsize=1)  # a job's tasks mostly follow one another in one bank job
-def _bank_columns(store: Store, job: str) -> list[np.ndarray]:
+def _known_extremes(store: Store, job: str) -> dict[tuple[int, int], tuple[int, int]]:
+    """By piece and replicate."""
     store.require(job)
     with pq.ParquetFile(store.folder(job) / "landscapes.parquet") as file:
         table = file.read(["piece", "replicate", "lowest_key", "highest_key"], use_threads=False)
-    return [column.to_numpy() for column in table.columns]
+    rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
+    return {(piece, replicate): (low, high) for piece, replicate, low, high in rows if low is not None}
 
 
 def _extremes(store: Store, banks: list[Any], replicates: range) -> list[tuple[int, int] | None] | None:
-    known = {}
+    known: dict[int, tuple[int, int] | None] = {}
     for piece in map(Piece._make, banks):
-        numbers, own, lows, highs = _bank_columns(store, piece.job)
-        wanted = (numbers == piece.number) & (own >= replicates.start) & (own < replicates.stop) & (lows >= 0)
-        for replicate, low, high in zip(
-            own[wanted].tolist(), lows[wanted].tolist(), highs[wanted].tolist(), strict=True
-        ):
-            known[replicate] = int(low), int(high)
+        stored = _known_extremes(store, piece.job)
+        known |= {
+            one: stored.get((piece.number, one)) for one in replicates if piece.start <= one < piece.stop
+        }
     return [known.get(replicate) for replicate in replicates] if known else None

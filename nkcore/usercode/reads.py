@@ -10,7 +10,7 @@ from typing import Any
 
 from nkcore.usercode.installed import is_library
 
-_SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/", f"{sys.prefix}/")
+_SYSTEM = ("/proc/", "/sys/", "/dev/")
 _listeners: list[set[str]] = []
 
 

@@ -58,9 +58,10 @@ class CustomLandscape(Landscape):
         self.settings, n = settings, settings.n
         self.alphabets, self.variable_sites = [settings.alphabet] * n, np.arange(n)
         self.shift, self.separator = shift_for(settings.alleles), separator_of(settings.alphabet)
-        self._fitness, self._draw = BoundPart(settings.fitness), settings.draw and BoundPart(settings.draw)
+        self._fitness = BoundPart(settings.fitness)
+        self._draw = BoundPart(settings.draw) if settings.draw else None
         self._row = np.zeros(padded(n), np.int64)
-        self.parts, self._is_drawn = [self._fitness], False
+        self.parts, self._is_drawn = [self._fitness, *filter(None, [self._draw])], False
         self._shapes: set[Any] = set()
 
     def draw(self, seed: int, extremes: tuple[int, int] | None = None) -> None:

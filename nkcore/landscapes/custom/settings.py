@@ -86,14 +86,14 @@ class CustomSettings(LandscapeSettings):
         return self.model_copy(update={"exhaustive": exhaustive})
 
     def shaped(self, folder: Path, note: Path | None) -> tuple[Self, Shape]:
-        return self, Shape(self.n, self.n * (self.alleles - 1), self.n, self.variants * self.exhaustive)
+        return self, super().shaped(folder, note)[1]._replace(variants=self.variants * self.exhaustive)
 
     @property
     def instance_seconds(self) -> float:
         return 2e-5 + self.varies * (3e-5 + self.exhaustive * 1.5e-7 * min(self.variants, MAX_EXHAUSTIVE))
 
-    def calls(self, shape: Shape) -> dict[str, float]:
-        return {"draw": 1, "fitness": shape.variants} if self.varies else {}
+    def cheapest(self) -> Self:
+        return self.model_copy(update={"exhaustive": False})
 
     def survey_cost(self, shape: Shape) -> Cost:
         return super().survey_cost(shape) if self.exhaustive else Cost(1e-5, 1000, 20)
