@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba import types
 from numba.np.arrayobj import populate_array
 
-from nkcore.compiled import generator
+from nkcore.compiled import draws, generator  # noqa: F401  (draws teaches numba the generator's methods)
 from nkcore.compiled.jit import intrinsic
 
 

@@ -18,7 +18,16 @@ from nkcore.hybrid.landscape_view import LandscapeView, look_up_answer, score_ge
 from nkcore.hybrid.state import Desk
 from nkcore.landscapes.landscape import Landscape
 from nkcore.parts.binding import BoundPart, Stage
-from nkcore.parts.checks import copy_numbers, left_or_returned, number, refuse, take_genes, vector, view
+from nkcore.parts.checks import (
+    copy_numbers,
+    left_or_returned,
+    number,
+    refusal,
+    refuse,
+    take_genes,
+    vector,
+    view,
+)
 from nkcore.parts.part import Part
 
 Glue = Callable[..., Any]
@@ -65,15 +74,21 @@ def _take_weights(weights: Any, shares: np.ndarray) -> float:
     return np.nan if is_negative else whole
 
 
+@refusal
+def _refuse_weights(weights: np.ndarray) -> None:
+    if not weights.any():
+        refuse("gave everyone the weight 0, which leaves no parent")
+    worst = weights.min() if (weights < 0).any() else weights.max()
+    refuse("gave the weight {}, and weights must be numbers from 0 with a finite sum", worst)
+
+
 def _selection(rule: Any) -> Glue:
     def weigh(count: float, merits: Any, lent: Any, shares: Any, rng: Any, settings: Any) -> float:
         size = int(count)
         weights = vector(rule(_lend(merits, lent, size), rng, *settings), size, "the weights")
         whole = _take_weights(weights, view(shares, (size,)))
-        if whole == 0:
-            refuse("gave everyone the weight 0, which leaves no parent")
-        if not whole < np.inf:
-            refuse("gave the weights {!s:.100}, which must be numbers from 0 with a finite sum", weights)
+        if not 0 < whole < np.inf:
+            _refuse_weights(weights)
         return whole
 
     return weigh

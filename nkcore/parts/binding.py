@@ -104,14 +104,13 @@ class BoundPart:
             except OSError:
                 raise
             except Exception as error:
-                file, line, reason = obstacle(error)
-            found = {"file": file, "line": line, "text": linecache.getline(file, line), "reason": reason}
+                file, line = obstacle(error)
+            found = {"file": file, "line": line, "text": linecache.getline(file, line)}
             if note:
                 write_record(note, found)
-        where = place(found["file"], found["line"]) if found["line"] else self.part.place
-        return (
-            f"{where}: numba cannot compile `{found['text'].strip() or self.part.name}` ({found['reason']})"
-        )
+        if not found["line"]:
+            return f"{self.part.place}: numba cannot compile {self.part.name}, or take what it is given"
+        return f"{place(found['file'], found['line'])}: numba cannot compile `{found['text'].strip():.100}`"
 
     def _compile_or_raise(self, key: str) -> None:
         function, copier = self._function.func, Copier(partial(checked_jit, key=key))
@@ -155,9 +154,7 @@ class BoundPart:
             if not _agree(first, self._outcome(run, trial), 0):
                 raise InputError(f"{self.part.place}: {self.part.name} {unseeded(self.part.role)}")
             if not _agree(first, expected, 1e-5):
-                cause = (
-                    "gives other results when numba compiles it, as with a negative power of a whole number"
-                )
+                cause = "gives other results when numba compiles it"
                 hindrance, self._is_compiled = f"{self.part.place}: {self.part.name} {cause}", False
             if not isinstance(first, BaseException):
                 seconds = min(seconds, self._seconds(plain, trial, seconds < 1e-4))
@@ -215,9 +212,10 @@ class BoundPart:
 
 def _further_arguments(function: partial[Any]) -> tuple[Any, ...]:
     """The values of all arguments that have defaults. A partial of a partial has the keywords of both."""
-    further = inspect.signature(function, follow_wrapped=False).parameters.values()
-    values = (one.default for one in further if one.default is not one.empty)
-    return tuple(np.ascontiguousarray(value) if isinstance(value, np.ndarray) else value for value in values)
+    further = inspect.signature(function.func).parameters.values()
+    values = (function.keywords.get(one.name, one.default) for one in further)
+    given = (value for value in values if value is not inspect.Parameter.empty)
+    return tuple(np.ascontiguousarray(value) if isinstance(value, np.ndarray) else value for value in given)
 
 
 @contextmanager

@@ -1,8 +1,9 @@
 """What stands between a kernel and a user's function. Each works alike in Python and when compiled."""
 
 import math
+from collections.abc import Callable
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 from numba import types
@@ -20,19 +21,20 @@ class Misuse(Exception):
     """A part broke the rules of its role."""
 
 
-def refuse(cause: str, *values: Any) -> NoReturn:
-    """Compiled code only says that it failed. The call is then repeated in Python, which says why."""
-    raise Misuse(
-        cause.format(*(value.tolist() if isinstance(value, np.generic) else value for value in values))
-    )
+def refusal(function: Callable[..., None]) -> Any:
+    """For a function that raises `Misuse`. Compiled, it only says that it failed: the call is then
+    repeated in Python, which says why."""
 
-
-@_overload(refuse)
-def _refuse(*_: Any) -> Any:
     def fail(*_: Any) -> None:
         raise Misuse
 
-    return fail
+    _overload(function)(lambda *_: fail)
+    return function
+
+
+@refusal
+def refuse(cause: str, *values: Any) -> None:
+    raise Misuse(cause.format(*(one.item() if isinstance(one, np.generic) else one for one in values)))
 
 
 def view(array: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -56,7 +58,7 @@ _overload(view)(lambda array, shape: lambda array, shape: _view(array, shape))
 
 def _as_float(value: Any) -> float:
     if isinstance(value, str | complex) or np.ndim(value) or not hasattr(value, "__float__"):
-        refuse("returned {!r:.60}, and must return one number", value)
+        refuse("must return one number, and returned {!r:.60}", value)
     return float(value)
 
 
@@ -82,7 +84,12 @@ def vector(values: Any, length: int, what: str) -> Any:
     """An array or list of so many numbers."""
     array = np.asarray(values)
     if array.shape != (length,) or array.dtype.kind not in "biuf":
-        refuse("gave {!r:.60} as {}, which must be {} numbers", values, what, length)
+        given = (
+            f"an array of shape {array.shape}"
+            if array.ndim and array.shape != (length,)
+            else f"{values!r:.60}"
+        )
+        refuse("gave {} as {}, which must be {} numbers", given, what, length)
     return array.astype(np.int64 if array.dtype.kind in "biu" else np.float64, copy=False)
 
 
@@ -93,8 +100,9 @@ def _vector(values: Any, length: Any, what: Any) -> Any:
             raise Misuse
         return values
 
-    is_flat = isinstance(values, types.List | types.UniTuple) or getattr(values, "ndim", 0) == 1
-    return checked if is_flat else None
+    if isinstance(values, types.List | types.UniTuple):
+        return lambda values, length, what: vector(np.array(values), length, what)
+    return checked if getattr(values, "ndim", 0) == 1 else None
 
 
 def left_or_returned(given: np.ndarray, returned: Any) -> Any:
@@ -124,13 +132,11 @@ def _copy_alleles(source: Any, target: np.ndarray, alleles: np.ndarray) -> bool:
     return valid
 
 
+@refusal
 def _refuse_stranger(genes: Any, alleles: np.ndarray, what: str) -> None:
     site = next(site for site, allele in enumerate(genes) if allele not in range(alleles[site]))
     cause = "has put {} at site {} of {}, whose alleles are 0 to {}"
     refuse(cause, genes[site], site, what, alleles[site] - 1)
-
-
-_overload(_refuse_stranger)(_refuse)
 
 
 @jitable

@@ -9,13 +9,15 @@ from typing import Any
 
 import numba
 
+from nkcore.parts.products import teach_numba
 from nkcore.usercode.code_digests import nested
 from nkcore.usercode.installed import is_library
 from nkcore.usercode.value_digests import closure
 
 _LONGEST_TUPLE = 1000  # numba's limit
 _PLACES = re.compile(r'File "([^"]+)", line (\d+)| at (\S[^\n]*?) \((\d+)\)')
-_HEADINGS = ("Failed in nopython mode", "During:", "File ")
+
+teach_numba()
 
 
 def checked_jit(function: FunctionType, key: str) -> Any:
@@ -75,14 +77,11 @@ def _is_own(value: Any) -> bool:
     return bool(file) and not is_library(file)
 
 
-def obstacle(error: Exception) -> tuple[str, int, str]:
-    """The file and line that numba stopped at, if it names any of the user's, and its reason."""
-    text = re.sub(r"\x1b\[\d*m", "", str(error))
-    lines = (line.strip() for line in text.splitlines())
-    reason = next((line for line in lines if line and not line.startswith(_HEADINGS)), type(error).__name__)
-    for match in _PLACES.finditer(text):
+def obstacle(error: Exception) -> tuple[str, int]:
+    """The file and line that numba stopped at, if it names any of the user's."""
+    for match in _PLACES.finditer(str(error)):
         name, line = match[1] or match[3], int(match[2] or match[4])
         file = name if name.startswith("<") else str(Path(name).resolve())
         if not is_library(file) and linecache.getline(file, line):
-            return file, line, reason[:150]
-    return "", 0, reason[:150]
+            return file, line
+    return "", 0

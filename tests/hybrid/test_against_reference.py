@@ -41,15 +41,18 @@ MIXED = [
 ]
 
 
-def z_scores(problem, method, runs, make_world, seed=0):
-    """The worst difference in each series, in standard errors."""
+def z_scores(problem, method, runs, make_world, seed=0, own=None):
+    """The worst difference in each series, in standard errors. `own` has users' parts that stand in."""
     rng = np.random.default_rng(seed)
     plain = hybrid.simulate(make_world(runs, rng), rng, problem.get("change_every"), **method)
+    if own:
+        method = method | own | ({"genes_examined": None} if "learning" in own else {})
     compiled = nkcore.simulate(
         **problem, **method, replicates=3 * runs, seed=seed, measures=True, traces=True
     )
     assert compiled.curves["evaluations"].tolist() == plain.pop("evaluations").tolist()
     assert (compiled.runs["evaluations"] == compiled.curves["evaluations"][-1]).all()
+    assert (compiled.runs["innate_final"] == compiled.traces["innate"][:, -1]).all()
     found, scores = compiled.traces | {"best_ever": compiled.runs["best_ever"]}, {}
     for name, expected in plain.items():
         # A run's sum over events shows a small bias that lasts.

@@ -96,7 +96,7 @@ class CustomLandscape(Landscape):
         return 0.0
 
     def _circumstance(self) -> str:
-        return f", for the genes {self.separator.join(map(str, self._row[: self.settings.n])):.200}"
+        return f" (genes: {self.separator.join(map(str, self._row[: self.settings.n])):.200})"
 
     def _surface(self) -> Custom:
         settings, bits = self.settings, self.settings.n << self.shift
