@@ -16,11 +16,11 @@ _HOMES = {
     "Real": "lem.space",
     "Integer": "lem.space",
     "Nominal": "lem.space",
-    "Optimizer": "lem.optimizer",
-    "minimize": "lem.optimize",
-    "maximize": "lem.optimize",
-    "Infeasible": "lem.optimize",
-    "FailureWarning": "lem.optimize",
+    "Optimizer": "optimize.optimizer",
+    "minimize": "optimize.minimize",
+    "maximize": "optimize.minimize",
+    "Infeasible": "evaluation.call",
+    "FailureWarning": "evaluation.failures",
 }
 __all__ = list(_HOMES)
 

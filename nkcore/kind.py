@@ -9,6 +9,8 @@ from nkcore.parts.roles import ROLES
 from nkcore.parts.scripts import Scripts
 from nkcore.settings import SettingError, Settings, normal, unknown
 
+JIT_SOURCE = ("compiled/jit.py", "compiled/linking.py")  # for a kind whose kernels use no lanes
+
 
 class Shape(NamedTuple):
     n: int
@@ -108,7 +110,6 @@ class Kind(Settings):
 class ProblemSettings(Kind):
     """Each also has `kind`, `goal` and `n`. One that is no landscape has `build(seed)` for the optimisers."""
 
-    source = ("problems",)
     is_landscape: ClassVar[bool] = False
     is_costly: ClassVar[bool] = False  # if so, each run is a job of its own, and keeps a journal
 

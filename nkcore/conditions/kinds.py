@@ -12,14 +12,12 @@ from nkcore.landscapes.custom.settings import CustomSettings
 from nkcore.landscapes.measured.settings import FileSettings
 from nkcore.landscapes.nk.settings import NKSettings
 from nkcore.lem.methods import METHODS as OPTIMIZERS
+from nkcore.objectives.settings import CommandSettings, PythonSettings
 from nkcore.parts.scripts import Scripts
-from nkcore.problems.application_settings import (
-    EvaporatorSettings,
-    FilterDesignSettings,
-    FilterIdentificationSettings,
-)
+from nkcore.problems.evaporator.settings import EvaporatorSettings
+from nkcore.problems.filter_design import FilterDesignSettings
+from nkcore.problems.filter_identification.settings import FilterIdentificationSettings
 from nkcore.problems.function_settings import FunctionSettings
-from nkcore.problems.objective_settings import CommandSettings, PythonSettings
 from nkcore.settings import SettingError, unknown
 
 Kinds = Mapping[str, type[Kind]]

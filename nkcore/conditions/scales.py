@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from nkcore.conditions.kinds import PROBLEMS
+from nkcore.objectives.settings import ObjectiveSettings
 from nkcore.outcomes import FITNESS_OUTCOMES
-from nkcore.problems.objective_settings import ObjectiveSettings
 from nkcore.settings import SettingError
 
 Row = Mapping[str, Any]

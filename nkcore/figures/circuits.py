@@ -7,10 +7,10 @@ import altair as alt
 import numpy as np
 
 from nkcore.figures.style import COLOURS
-from nkcore.problems.application_settings import EvaporatorSettings
 from nkcore.problems.evaporator.circuits import INLET, branches
 from nkcore.problems.evaporator.coil import ROW_PITCH, TUBE_PITCH, air_speeds, tube_centres
 from nkcore.problems.evaporator.model import Evaporator, Rating
+from nkcore.problems.evaporator.settings import EvaporatorSettings
 
 _ROW_PIXELS, _LANE_PIXELS, _PANELS_ACROSS = 62, 36, 5
 _KEY = [

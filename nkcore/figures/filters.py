@@ -6,9 +6,9 @@ import altair as alt
 import numpy as np
 
 from nkcore.figures.style import COLOURS, DASHES
-from nkcore.problems.application_settings import FilterDesignSettings, FilterIdentificationSettings
-from nkcore.problems.filter_design import Design
-from nkcore.problems.filters import Identification, from_text, respond
+from nkcore.problems.filter_design import Design, FilterDesignSettings
+from nkcore.problems.filter_identification.model import Identification, from_text, respond
+from nkcore.problems.filter_identification.settings import FilterIdentificationSettings
 
 _WIDTH, _SHOWN_SAMPLES = 600, 80
 

@@ -23,7 +23,7 @@ from nkcore.errors import InputError
 from nkcore.files import write_text
 from nkcore.jobs.builds import DATABASE_FILE
 from nkcore.jobs.owner import Owner
-from nkcore.problems.objective_uses import is_as_used
+from nkcore.objectives.uses import is_as_used
 from nkcore.records import FORMAT, checksum, read_record, write_record
 
 RESULTS = Path("results")

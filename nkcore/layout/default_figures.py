@@ -5,8 +5,8 @@ from typing import Any
 
 from nkcore.conditions.selecting import Row, count_distinct, distinguishing, problem_kinds, select
 from nkcore.layout.figure_plans import FigurePlan, FigureSettings, plan_figure
+from nkcore.objectives.settings import ObjectiveSettings
 from nkcore.outcomes import MEASURES
-from nkcore.problems.objective_settings import ObjectiveSettings
 from nkcore.settings import SettingError
 
 

@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from nkcore.lem.methods import build_strategy
 from nkcore.lem.result import ObjectiveError, Outcome, Result, Tally
 from nkcore.lem.rules import Hypothesis, Learner
 from nkcore.lem.settings import OptimizerSettings
 from nkcore.lem.space import Space
-from nkcore.lem.strategy import Strategy, ask_batch
+from nkcore.lem.strategy import Strategy, ask_batch, build_strategy
 from nkcore.settings import SettingError
 
 MAX_REJECTED = 20_000  # proposals in a row that `feasible` may turn down

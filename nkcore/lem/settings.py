@@ -1,14 +1,24 @@
 """The settings that all optimisers share, and those of the paper's three methods."""
 
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from nkcore.kind import Cost, MethodSettings, Shape
-from nkcore.settings import Rate, SettingError, Settings, resolve_rate
+from nkcore.kind import JIT_SOURCE, Cost, MethodSettings, Shape
+from nkcore.settings import Rate, SettingError, resolve_rate
 
 MAX_BUDGET = 100_000_000
 MAX_TRAINING = 20_000
+SEARCH_SOURCE = (
+    *JIT_SOURCE,
+    *(
+        f"lem/{name}.py"
+        for name in ("aq", "result", "rules", "search", "settings", "space", "star", "strategy")
+    ),
+    "problems/landscapes.py",
+    "problems/problem.py",
+    "running/optimizers.py",
+)
 
 Selection = Literal["tournament", "rank", "proportional", "truncation"]
 Trimming = Literal["none", "midway", "tight", "full"]
@@ -18,7 +28,7 @@ class OptimizerSettings(MethodSettings):
     """What all methods take. Each method has a subclass, with its own `kind`."""
 
     runner = "nkcore.running.optimizers:run_optimizers"
-    source = ("compiled", "lem", "problems/landscapes.py", "running/optimizers.py", "running/journals.py")
+    strategy: ClassVar[str]  # its `Strategy`, which goes by name, as it imports numba
     libraries = ("numpy",)  # whose streams may change at any X.Y release
 
     kind: str = Field(description="The method.")
@@ -66,23 +76,9 @@ class OptimizerSettings(MethodSettings):
         return self.budget, 1e-5 + 3e-8 * n
 
 
-class EvaluationSettings(Settings):
-    """How a user's own objective is evaluated."""
-
-    goal: Literal["minimize", "maximize"] = Field("minimize", description="Whether less or more is better.")
-    workers: int = Field(1, ge=1, le=256, description="The number of evaluations that run at once.")
-    timeout: float | None = Field(
-        None, gt=0, description="The seconds after which an evaluation is ended, and counts as failed."
-    )
-    give_up: int = Field(
-        30,
-        ge=1,
-        le=MAX_BUDGET,
-        description="The number of failures in a row after which the objective is suspected of an outage.",
-    )
-
-
 class PopulationSettings(OptimizerSettings):
+    source = (*SEARCH_SOURCE, "lem/paper.py", "lem/learning.py", "lem/population.py", "lem/variation.py")
+
     population_size: int = Field(
         30, ge=2, le=10_000, description="The number of individuals, and of births in a generation."
     )
@@ -157,11 +153,15 @@ class LearningSettings(PopulationSettings):
 class GaSettings(DarwinianSettings):
     """A genetic algorithm: LEM's Darwinian mode alone."""
 
+    strategy = "nkcore.lem.paper:Ga"
+
     kind: Literal["ga"] = Field("ga", description="The method.")
 
 
 class UnilemSettings(LearningSettings):
     """LEM's machine learning mode alone."""
+
+    strategy = "nkcore.lem.paper:Unilem"
 
     kind: Literal["unilem"] = Field("unilem", description="The method.")
     selection: Selection = Field(
@@ -171,6 +171,8 @@ class UnilemSettings(LearningSettings):
 
 class DuolemSettings(LearningSettings, DarwinianSettings):
     """Both modes, each running until it makes little progress."""
+
+    strategy = "nkcore.lem.paper:Duolem"
 
     kind: Literal["duolem"] = Field("duolem", description="The method.")
     first_mode: Literal["learning", "darwinian"] = Field("learning", description="The mode that runs first.")

@@ -1,11 +1,15 @@
 """What every method provides. The search loop and the ask/tell interface are written against this."""
 
 from collections.abc import Iterable
+from pkgutil import resolve_name
 from typing import Protocol
 
 import numpy as np
 
-from nkcore.lem.rules import Rule
+from nkcore.lem.rules import Learner, Rule
+from nkcore.lem.settings import OptimizerSettings
+from nkcore.lem.space import Space
+from nkcore.settings import SettingError
 
 
 class Strategy(Protocol):
@@ -33,6 +37,19 @@ class Strategy(Protocol):
     def rules(self) -> Iterable[Rule]:
         """Why the good region is good. It may be called at any time, and must not change the run."""
         ...
+
+
+def build_strategy(
+    space: Space, settings: OptimizerSettings, rng: np.random.Generator, learner: Learner | None = None
+) -> Strategy:
+    strategy = resolve_name(settings.strategy)
+    if learner is None:
+        return strategy(space, settings.resolved(len(space)), rng)
+    if settings.kind == "ga":
+        raise SettingError("learner", "has no use in ga, which learns no rules")
+    if not callable(getattr(learner, "learn", None)):
+        raise SettingError("learner", f"must have a method learn(space, high, low, rng); got {learner!r:.80}")
+    return strategy(space, settings.resolved(len(space)), rng, learner=learner)
 
 
 def ask_batch(strategy: Strategy, least: int) -> np.ndarray:

@@ -1,1 +1,1 @@
-"""What the optimisers run on: test functions, applications and users' objectives."""
+"""What the optimisers run on: test functions, landscapes and applications."""

@@ -4,12 +4,15 @@ design is stable. Frequencies and angles are in units of the Nyquist frequency.
 
 from itertools import pairwise
 from math import acosh, cosh, exp, pi, sqrt
+from typing import ClassVar, Literal, Self
 
 import numpy as np
+from pydantic import Field, model_validator
 
+from nkcore.kind import ProblemSettings, Shape
 from nkcore.lem.space import Real, Space
-from nkcore.problems.application_settings import FilterDesignSettings
-from nkcore.problems.problem import Problem
+from nkcore.problems.problem import COMMON_SOURCE, Problem
+from nkcore.settings import SettingError
 
 LARGEST_POLE = 0.99
 _GRID_STEP = 1 / 1024  # a sixth of the width of the sharpest resonance that a pole can have
@@ -19,6 +22,61 @@ _BANDS = {
     "bandpass": ("stop", "transition", "pass", "transition", "stop"),
     "bandstop": ("pass", "transition", "stop", "transition", "pass"),
 }
+
+
+class FilterDesignSettings(ProblemSettings):
+    """Design a stable IIR filter to a magnitude specification. Frequency 1 is the Nyquist frequency."""
+
+    goal: ClassVar[str] = "minimize"
+    source = (*COMMON_SOURCE, "problems/filter_design.py")
+
+    kind: Literal["filter_design"] = Field("filter_design", description="The kind of problem.")
+    filter_order: int = Field(6, ge=1, le=16, description="Order of the filter.")
+    response: Literal["lowpass", "highpass", "bandpass", "bandstop"] = Field(
+        "lowpass", description="Which frequencies the filter passes."
+    )
+    cutoff: float = Field(
+        0.35, gt=0, lt=1, description="Middle of the first transition band; 1 is the Nyquist frequency."
+    )
+    upper_cutoff: float = Field(
+        0.65, gt=0, lt=1, description="Middle of the second transition band, for bandpass and bandstop."
+    )
+    transition_width: float = Field(0.1, ge=0.01, lt=1, description="Width of each transition band.")
+    ripple_db: float = Field(1.0, ge=0.001, le=10, description="Most peak-to-peak passband ripple, in dB.")
+    attenuation_db: float = Field(40.0, ge=10, le=150, description="Least stopband attenuation, in dB.")
+
+    @model_validator(mode="after")
+    def _check_bands(self) -> Self:
+        if len(self.edges) == 4 and self.filter_order % 2:
+            raise SettingError("filter_order", f"must be even for a {self.response} filter")
+        bounds = [0, *self.edges, 1]
+        for band, (start, end) in enumerate(zip(bounds[::2], bounds[1::2], strict=True)):
+            if end - start < 1e-9:
+                raise SettingError(
+                    "upper_cutoff" if band and len(self.edges) == 4 else "cutoff",
+                    f"leaves a band empty, from {start:g} to {end:g}; move it or narrow transition_width",
+                )
+        return self
+
+    def evaluation_seconds(self, shape: Shape) -> float:
+        return 1e-4
+
+    @property
+    def edges(self) -> list[float]:
+        """Where each transition band starts and ends."""
+        cutoffs = [self.cutoff, self.upper_cutoff] if self.response.startswith("band") else [self.cutoff]
+        return [cutoff + side * self.transition_width / 2 for cutoff in cutoffs for side in (-1, 1)]
+
+    @property
+    def n(self) -> int:
+        return 2 * self.filter_order
+
+    def build(self, seed: int) -> Problem:
+        return Design(self).problem()
+
+    def references(self, seed: int) -> dict[str, float]:
+        """The errors of the classical designs of the same order."""
+        return Design(self).classical_errors()
 
 
 class Design:

@@ -6,13 +6,14 @@ from pydantic import Field, model_validator
 
 from nkcore.kind import ProblemSettings, Shape
 from nkcore.problems.functions import FunctionName, check_function, function_problem
-from nkcore.problems.problem import Problem
+from nkcore.problems.problem import COMMON_SOURCE, Problem
 
 
 class FunctionSettings(ProblemSettings):
     """A test function to minimise, whose optimum is 0. `mixed` has real, integer and nominal variables."""
 
     goal: ClassVar[str] = "minimize"
+    source = (*COMMON_SOURCE, "problems/functions.py", "problems/function_settings.py")
 
     kind: FunctionName = Field(description="The problem.")
     n: int = Field(description="The number of variables.")

@@ -7,6 +7,8 @@ import numpy as np
 
 from nkcore.lem.space import Space
 
+COMMON_SOURCE = ("lem/space.py", "problems/problem.py")
+
 
 @dataclass(frozen=True)
 class Problem:

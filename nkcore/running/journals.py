@@ -11,15 +11,15 @@ from filelock import FileLock
 from nkcore.conditions.condition import Subject
 from nkcore.digests import digest
 from nkcore.errors import InputError
+from nkcore.evaluation.failures import describe_failures
 from nkcore.files import replacing
 from nkcore.jobs.journal_folder import Journals
-from nkcore.lem.failures import describe_failures
-from nkcore.lem.journal import recorded_names
+from nkcore.journal.file import recorded_names
 from nkcore.lem.result import Result
 from nkcore.lem.settings import OptimizerSettings
-from nkcore.problems.objective_uses import Uses
-from nkcore.problems.objective_watch import Watch
-from nkcore.problems.objectives import optimize_objective
+from nkcore.objectives.run import optimize_objective
+from nkcore.objectives.uses import Uses
+from nkcore.objectives.watch import Watch
 
 
 def run_from_journal(

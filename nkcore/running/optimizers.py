@@ -3,23 +3,24 @@
 import time
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from nkcore.conditions.condition import Subject
 from nkcore.jobs.journal_folder import Journals
 from nkcore.landscapes.bank import Bank
-from nkcore.landscapes.landscape import Landscape
-from nkcore.lem.methods import method_settings
 from nkcore.lem.result import Result
 from nkcore.lem.search import search
-from nkcore.lem.settings import OptimizerSettings
+from nkcore.lem.settings import DuolemSettings, GaSettings, OptimizerSettings, UnilemSettings
+from nkcore.lem.space import Integer, Nominal, Real, Space
 from nkcore.outcomes import HEADROOM, Outcome, finite_mean, restored
-from nkcore.problems.functions import function_problem
 from nkcore.problems.landscapes import landscape_problem
 from nkcore.problems.problem import Problem
-from nkcore.running.journals import run_from_journal
+
+if TYPE_CHECKING:
+    from nkcore.landscapes.landscape import Landscape
 
 
 class _Run(NamedTuple):
@@ -40,7 +41,7 @@ def problem_seeds(settings: Any, bank: Bank) -> list[int]:
     return bank.seeds("problem", settings.structure)
 
 
-def _problems(subject: Subject, landscape: Landscape | None, bank: Bank) -> Iterator[tuple[int, Problem]]:
+def _problems(subject: Subject, landscape: "Landscape | None", bank: Bank) -> Iterator[tuple[int, Problem]]:
     """For each replicate, the seed of its runs and its problem."""
     if landscape:
         return ((seed, landscape_problem(landscape, seed)) for seed in bank.visit(landscape))
@@ -49,7 +50,7 @@ def _problems(subject: Subject, landscape: Landscape | None, bank: Bank) -> Iter
 
 
 def run_optimizers(
-    landscape: Landscape | None,
+    landscape: "Landscape | None",
     methods: Sequence[OptimizerSettings],
     bank: Bank,
     subject: Subject,
@@ -70,18 +71,18 @@ def run_optimizers(
 
 
 @cache
-def _warm_up(kind: str) -> None:
+def _warm_up(method: type[OptimizerSettings]) -> None:
     """Load the kernels, so that no run's time includes that."""
-    problem = function_problem("mixed", 3)
-    for mode in ("unilem", "ga") if kind == "duolem" else (kind,):
-        search(problem.space, problem.evaluate, method_settings(mode, {"budget": 70}), 0)
+    space = Space({"x": Real(-5, 5), "y": Integer(-10, 10), "z": Nominal(list("abcde"))})
+    for mode in (UnilemSettings, GaSettings) if method is DuolemSettings else (method,):
+        search(space, lambda rows: (rows * rows).sum(axis=1), mode.parse({"budget": 70}), 0)
 
 
 def _run_problem(subject: Subject, problem: Problem, method: OptimizerSettings, seed: int) -> _Run:
     target = problem.threshold if method.target is None else method.target
     if getattr(subject.settings, "stop_when_solved", False):
         method = method.model_copy(update={"target": target})
-    _warm_up(method.kind)
+    _warm_up(type(method))
     began = time.process_time()
     result = search(
         problem.space,
@@ -102,7 +103,7 @@ def _run_problem(subject: Subject, problem: Problem, method: OptimizerSettings, 
 
 def _run_objective(subject: Subject, method: OptimizerSettings, seed: int, journals: Journals | None) -> _Run:
     began = time.process_time()
-    result = run_from_journal(subject, method, seed, journals)
+    result = resolve_name(subject.settings.searcher)(subject, method, seed, journals)
     run = _summarise(result, method, method.target, time.process_time() - began)
     run.columns["best_solution"] = (
         b"" if result.best_row is None else result.space.to_text(result.best_row).encode()

@@ -6,7 +6,7 @@ from pathlib import Path
 from nkcore.errors import InputError
 from nkcore.jobs.builds import DATABASE_FILE, holds_build
 from nkcore.jobs.folders import RECEIPT, RESULTS, Store
-from nkcore.problems.objective_uses import is_as_used
+from nkcore.objectives.uses import is_as_used
 from nkcore.records import read_record
 
 _STUDY_SUFFIXES = (".yaml", ".yml")

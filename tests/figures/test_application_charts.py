@@ -4,11 +4,9 @@ import vl_convert
 from nkcore.figures.circuits import circuits_chart
 from nkcore.figures.filters import identification_chart, response_chart
 from nkcore.figures.style import COLOURS, DASHES
-from nkcore.problems.application_settings import (
-    EvaporatorSettings,
-    FilterDesignSettings,
-    FilterIdentificationSettings,
-)
+from nkcore.problems.evaporator.settings import EvaporatorSettings
+from nkcore.problems.filter_design import FilterDesignSettings
+from nkcore.problems.filter_identification.settings import FilterIdentificationSettings
 
 
 def drawn(chart, settings):

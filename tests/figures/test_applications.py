@@ -2,7 +2,7 @@ import pytest
 
 import nkcore
 from nkcore.figures import applications
-from nkcore.problems.application_settings import FilterDesignSettings
+from nkcore.problems.filter_design import FilterDesignSettings
 
 STUDY = """
 replicates: 1

@@ -9,11 +9,11 @@ import types
 import pytest
 
 from nkcore import FailureWarning, InputError, Real, minimize
-from nkcore.lem.evaluation import Timed
-from nkcore.lem.failures import timed_out
+from nkcore.evaluation.call import Timed
+from nkcore.evaluation.failures import timed_out
 
 SPACE = {"x": Real(0, 1), "y": Real(0, 1)}
-pytestmark = pytest.mark.filterwarnings("error::nkcore.lem.journal.DivergenceWarning")
+pytestmark = pytest.mark.filterwarnings("error::nkcore.journal.file.DivergenceWarning")
 
 
 def bowl(design):
@@ -133,7 +133,7 @@ def paid(monkeypatch):
 
         return types.SimpleNamespace(advance=advance, evaluate=None, close=lambda: None)
 
-    monkeypatch.setattr("nkcore.lem.optimize.Workers", workers)
+    monkeypatch.setattr("nkcore.optimize.minimize.Workers", workers)
     return rows
 
 

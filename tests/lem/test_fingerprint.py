@@ -223,7 +223,7 @@ def test_a_file_edited_after_its_import_does_not_pass_for_the_running_code(load,
         run(load("floor + weight", "floor - weight").objective)
 
 
-@pytest.mark.filterwarnings("ignore::nkcore.lem.journal.DivergenceWarning")
+@pytest.mark.filterwarnings("ignore::nkcore.journal.file.DivergenceWarning")
 def test_kept_evaluations_that_are_no_longer_feasible_cannot_be_best(load, run):
     script = load()
     first = run(script.objective)

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from nkcore import InputError, Nominal, Real, maximize, minimize
-from nkcore.lem.journal import DivergenceWarning
+from nkcore.journal.file import DivergenceWarning
 
 pytestmark = pytest.mark.filterwarnings("ignore::nkcore.FailureWarning")
 SPACE = {"x": Real(-2, 3), "s": Nominal(["a", (1, 2), len, object()])}
@@ -46,8 +46,8 @@ def test_a_journal_replays_and_a_larger_budget_continues_it(journal, method):
 
 
 def test_a_journal_cut_at_any_byte_resumes(journal, monkeypatch):
-    monkeypatch.setattr("nkcore.lem.journal._NOTABLE_SECONDS", 600)  # so that the bytes repeat
-    monkeypatch.setattr("nkcore.lem.journal.Journal.record_state", lambda *_: None)  # the count of calls
+    monkeypatch.setattr("nkcore.journal.file._NOTABLE_SECONDS", 600)  # so that the bytes repeat
+    monkeypatch.setattr("nkcore.journal.file.Journal.record_state", lambda *_: None)  # the count of calls
     run(journal, 3)
     whole = journal.read_bytes()
     for size in {*range(0, len(whole), 13), whole.index(b"\n"), len(whole) - 1}:
@@ -122,7 +122,7 @@ def test_a_mended_objective_gets_another_try(journal):
     assert [run(journal)[1], run(journal)[1]] == [50, 0]
 
 
-@pytest.mark.filterwarnings("ignore::nkcore.lem.journal.DivergenceWarning")
+@pytest.mark.filterwarnings("ignore::nkcore.journal.file.DivergenceWarning")
 @pytest.mark.parametrize(("timeout", "repeated"), [(30, 0), (60.12354, 0), (61, 1), (None, 1)])
 def test_a_time_out_stands_only_under_a_limit_that_is_no_higher(journal, tmp_path, timeout, repeated):
     def objective(design):

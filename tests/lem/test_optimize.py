@@ -209,7 +209,7 @@ def test_the_progress_bar_shows_on_request_only(capsys):
 
 def test_settings_load_without_numba():
     code = (
-        "import sys, nkcore.problems.objective_settings, nkcore.problems.functions, nkcore.lem.methods as m;"
+        "import sys, nkcore.objectives.settings, nkcore.problems.functions, nkcore.lem.methods as m;"
         "list(m.METHODS.values()); sys.exit('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -5,11 +5,12 @@ from sklearn.tree import DecisionTreeClassifier
 from nkcore import InputError, Integer, Nominal, Real
 from nkcore.lem.illustration import FITNESS, fitness, illustration
 from nkcore.lem.learning import choose_groups
-from nkcore.lem.methods import build_strategy, method_settings
+from nkcore.lem.methods import method_settings
 from nkcore.lem.population import Population, chances, draw, merge
 from nkcore.lem.rules import Rule
 from nkcore.lem.search import search
 from nkcore.lem.space import Space
+from nkcore.lem.strategy import build_strategy
 from nkcore.lem.variation import offspring
 from nkcore.problems.functions import function_problem
 

@@ -5,9 +5,8 @@ from scipy import signal
 from nkcore.errors import InputError
 from nkcore.lem.methods import method_settings
 from nkcore.lem.search import search
-from nkcore.problems.application_settings import FilterDesignSettings
-from nkcore.problems.filter_design import LARGEST_POLE, Design
-from nkcore.problems.filters import from_text
+from nkcore.problems.filter_design import LARGEST_POLE, Design, FilterDesignSettings
+from nkcore.problems.filter_identification.model import from_text
 
 CASES = [("lowpass", 1), ("lowpass", 6), ("highpass", 5), ("bandpass", 8), ("bandstop", 4)]
 

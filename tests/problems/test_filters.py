@@ -4,8 +4,8 @@ from scipy import optimize, signal
 
 from nkcore.lem.methods import method_settings
 from nkcore.lem.search import search
-from nkcore.problems.application_settings import FilterIdentificationSettings
-from nkcore.problems.filters import Identification, from_text, respond
+from nkcore.problems.filter_identification.model import Identification, from_text, respond
+from nkcore.problems.filter_identification.settings import FilterIdentificationSettings
 
 
 def record(seed=1, **values):

@@ -6,10 +6,10 @@ import pytest
 
 from nkcore import Infeasible, InputError, maximize
 from nkcore.lem.methods import method_settings
-from nkcore.problems.objective_settings import CommandSettings, PythonSettings
-from nkcore.problems.objective_uses import Uses
-from nkcore.problems.objective_watch import Watch
-from nkcore.problems.objectives import Command, optimize_objective
+from nkcore.objectives.run import Command, optimize_objective
+from nkcore.objectives.settings import CommandSettings, PythonSettings
+from nkcore.objectives.uses import Uses
+from nkcore.objectives.watch import Watch
 
 SPACE = {"rate": {"real": [0, 1]}, "layers": {"integer": [1, 8]}, "shape": {"nominal": ["a", "b"]}}
 

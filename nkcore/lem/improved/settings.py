@@ -4,11 +4,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from nkcore.lem.settings import OptimizerSettings
+from nkcore.lem.settings import SEARCH_SOURCE, OptimizerSettings
 
 
 class LemSettings(OptimizerSettings):
     """The default optimiser: proposals screened by learned rules and by a learned model of the cost."""
+
+    strategy = "nkcore.lem.improved.strategy:ImprovedLem"
+    source = (*SEARCH_SOURCE, "lem/improved")
 
     kind: Literal["lem"] = Field("lem", description="The method.")
     use_rules: bool = Field(True, description="Whether AQ rules screen proposals; false is the control.")

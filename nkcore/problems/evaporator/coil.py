@@ -9,7 +9,7 @@ from fluids import bend_rounded, friction_factor
 from fluids.constants import atm, zero_Celsius
 from ht import h_ESDU_high_fin
 
-from nkcore.problems.application_settings import EvaporatorSettings
+from nkcore.problems.evaporator.settings import EvaporatorSettings
 
 OUTER_DIAMETER, INNER_DIAMETER = 0.0100, 0.0092
 TUBE_PITCH, ROW_PITCH = 0.0254, 0.0220

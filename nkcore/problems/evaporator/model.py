@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nkcore.problems.application_settings import EvaporatorSettings
 from nkcore.problems.evaporator import circuits, encoding
 from nkcore.problems.evaporator.coil import build_coil
+from nkcore.problems.evaporator.settings import EvaporatorSettings
 from nkcore.problems.evaporator.solver import Network, solve
 from nkcore.problems.evaporator.tables import tabulate
 from nkcore.problems.evaporator.tube import TUBE

@@ -9,8 +9,8 @@ from fluids import Muller_Steinhagen_Heck, friction_factor, one_phase_dP
 from fluids.constants import zero_Celsius
 from ht import Liu_Winterton, turbulent_Gnielinski
 
-from nkcore.problems.application_settings import EvaporatorSettings
 from nkcore.problems.evaporator.coil import FLOW_AREA, INNER_DIAMETER
+from nkcore.problems.evaporator.settings import EvaporatorSettings
 
 FLUIDS = {"r134a": "R134a", "r22": "R22", "r290": "R290", "r32": "R32", "r410a": "R410A"}
 LOWEST_FLUX, HIGHEST_FLUX = 0.01, 10_000.0  # kg/(m² s)

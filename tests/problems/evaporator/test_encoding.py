@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from nkcore.errors import InputError
 from nkcore.lem.methods import method_settings
 from nkcore.lem.search import search
-from nkcore.problems.application_settings import EvaporatorSettings
 from nkcore.problems.evaporator.circuits import INLET, conventional, from_text, to_text, tube_names
 from nkcore.problems.evaporator.encoding import circuit_space, decode, encode
 from nkcore.problems.evaporator.model import Evaporator
+from nkcore.problems.evaporator.settings import EvaporatorSettings
 
 
 def is_valid(feeders):

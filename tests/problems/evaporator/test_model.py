@@ -3,12 +3,11 @@ import pytest
 from CoolProp.CoolProp import PropsSI
 
 from nkcore.errors import InputError
-from nkcore.problems import application_settings
-from nkcore.problems.application_settings import EvaporatorSettings
 from nkcore.problems.evaporator.circuits import flow_order
 from nkcore.problems.evaporator.coil import air_speeds
 from nkcore.problems.evaporator.encoding import decode
 from nkcore.problems.evaporator.model import Evaporator
+from nkcore.problems.evaporator.settings import EvaporatorSettings
 from nkcore.problems.evaporator.tables import FLUIDS
 from tests.reference.plain_tube import plain_tube
 
@@ -153,6 +152,8 @@ def test_impossible_operating_points_are_refused(values, message):
 
 
 def test_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.setattr(application_settings, "find_spec", lambda name: None if name == "ht" else name)
+    monkeypatch.setattr(
+        "nkcore.problems.evaporator.settings.find_spec", lambda name: None if name == "ht" else name
+    )
     with pytest.raises(InputError, match=r'needs ht\..*pip install -e "\.\[evaporator\]"'):
         EvaporatorSettings.parse({})

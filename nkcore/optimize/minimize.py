@@ -9,21 +9,20 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from nkcore.lem.evaluation import Evaluation, Infeasible, Objective
-from nkcore.lem.evaluator import Evaluator, Feasible, Guard
-from nkcore.lem.failures import FailureWarning, describe_failures, is_fault, nothing_worked
-from nkcore.lem.function_guard import FunctionGuard
-from nkcore.lem.journal import Journal, describe_method
+from nkcore.evaluation.call import Evaluation, Objective
+from nkcore.evaluation.failures import FailureWarning, describe_failures, is_fault, nothing_worked
+from nkcore.evaluation.settings import EvaluationSettings
+from nkcore.journal.file import Journal, describe_method
 from nkcore.lem.methods import method_settings
 from nkcore.lem.result import ObjectiveError, Result
 from nkcore.lem.rules import Learner
 from nkcore.lem.search import checked_seed, search
-from nkcore.lem.settings import EvaluationSettings, OptimizerSettings
+from nkcore.lem.settings import OptimizerSettings
 from nkcore.lem.space import Space, Variable
-from nkcore.lem.workers import Workers
+from nkcore.optimize.evaluator import Evaluator, Feasible, Guard
+from nkcore.optimize.function_guard import FunctionGuard
 from nkcore.settings import SettingError
-
-__all__ = ["FailureWarning", "Infeasible", "ObjectiveError", "Result", "maximize", "minimize", "optimize"]
+from nkcore.workers.pool import Workers
 
 Design = Mapping[str, Any]
 

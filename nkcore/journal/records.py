@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nkcore.lem.failures import is_fault, limit_exceeded, timed_out
+from nkcore.evaluation.failures import is_fault, limit_exceeded, timed_out
 from nkcore.lem.result import Failure, Outcome
 
 

@@ -13,7 +13,7 @@ import cloudpickle
 import numpy as np
 
 from nkcore.errors import InputError
-from nkcore.lem.evaluation import Evaluation, Timed
+from nkcore.evaluation.call import Evaluation, Timed
 
 _GENERATORS = (random.Random, np.random.BitGenerator, np.random.RandomState, np.random.SeedSequence)
 _CHILDREN = 2**31  # a SeedSequence counts its children in 32 bits

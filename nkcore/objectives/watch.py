@@ -11,9 +11,9 @@ from pathlib import Path
 
 from nkcore.digests import file_digest
 from nkcore.errors import InputError
-from nkcore.problems.objective_scripts import Scripts, is_code, is_users, normal
-from nkcore.problems.objective_settings import CommandSettings, PythonSettings
-from nkcore.problems.objective_uses import Uses, content_digest
+from nkcore.objectives.scripts import Scripts, is_code, is_users, normal
+from nkcore.objectives.settings import CommandSettings, PythonSettings
+from nkcore.objectives.uses import Uses, content_digest
 
 _OBSERVER = Path(__file__).with_name("observer")
 # Every plan reads the data files again, so more than this is left to `inputs`.

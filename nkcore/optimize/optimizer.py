@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from nkcore.errors import InputError
-from nkcore.lem.evaluation import as_outcome
-from nkcore.lem.methods import build_strategy, method_settings
+from nkcore.evaluation.call import as_outcome
+from nkcore.lem.methods import method_settings
 from nkcore.lem.result import Result, Stop, Tally
 from nkcore.lem.rules import Hypothesis, Learner
 from nkcore.lem.search import checked_seed, whole_number
 from nkcore.lem.settings import MAX_BUDGET
 from nkcore.lem.space import Space, Variable
-from nkcore.lem.strategy import ask_batch
+from nkcore.lem.strategy import ask_batch, build_strategy
 
 MAX_BATCH = 1_000_000
 

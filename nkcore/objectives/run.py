@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import IO, Any
 
 from nkcore.errors import InputError
-from nkcore.lem.evaluation import MAX_MESSAGE, Infeasible, Objective, describe_error
-from nkcore.lem.optimize import optimize
+from nkcore.evaluation.call import MAX_MESSAGE, Infeasible, Objective, describe_error
 from nkcore.lem.result import Failure, Outcome, Result
 from nkcore.lem.settings import OptimizerSettings
-from nkcore.lem.workers import blame_exit
-from nkcore.problems.objective_settings import PythonSettings
-from nkcore.problems.objective_watch import Watch
+from nkcore.objectives.settings import PythonSettings
+from nkcore.objectives.watch import Watch
+from nkcore.optimize.minimize import optimize
 from nkcore.settings import unknown
+from nkcore.workers.pool import blame_exit
 
 
 def optimize_objective(

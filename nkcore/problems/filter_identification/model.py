@@ -8,7 +8,7 @@ import numpy as np
 from nkcore.compiled.jit import lean_kernel
 from nkcore.digests import digest
 from nkcore.lem.space import Real, Space
-from nkcore.problems.application_settings import FilterIdentificationSettings
+from nkcore.problems.filter_identification.settings import FilterIdentificationSettings
 from nkcore.problems.problem import Problem
 
 

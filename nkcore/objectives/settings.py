@@ -6,13 +6,13 @@ import shlex
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from nkcore.errors import InputError
+from nkcore.evaluation.settings import EvaluationSettings
 from nkcore.kind import ProblemSettings, Shape
-from nkcore.lem.settings import EvaluationSettings
 from nkcore.lem.space import Integer, Nominal, Real, Space, Variable
 from nkcore.settings import SettingError, unknown
 from nkcore.usercode.imports import defined_names, is_python, local_imports, module_files
@@ -41,6 +41,9 @@ class ObjectiveSettings(EvaluationSettings, ProblemSettings):
     """What both forms share."""
 
     is_costly = True
+    # A function of (subject, method, seed, journals) that makes a run. By name, as planning needs none.
+    searcher: ClassVar[str] = "nkcore.running.journals:run_from_journal"
+    source = ("evaluation", "journal", "objectives", "optimize", "running/journals.py", "workers")
     whole_lists = ("starts", "inputs", "outputs", "command")
 
     kind: str = Field(description="The kind of problem.")

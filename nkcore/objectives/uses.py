@@ -8,7 +8,7 @@ from pathlib import Path
 from nkcore.digests import digest, file_digest
 from nkcore.errors import InputError
 from nkcore.files import write_text
-from nkcore.problems.objective_editions import Editions
+from nkcore.objectives.editions import Editions
 
 _EDITION = "edition "  # marks the digest of a file that the objective rewrites
 

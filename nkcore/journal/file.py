@@ -18,9 +18,9 @@ from typing import Any
 import numpy as np
 
 from nkcore.errors import InputError
-from nkcore.lem.evaluation import Timed
-from nkcore.lem.failures import limit_exceeded
-from nkcore.lem.records import Record, Records
+from nkcore.evaluation.call import Timed
+from nkcore.evaluation.failures import limit_exceeded
+from nkcore.journal.records import Record, Records
 from nkcore.lem.result import Failure
 from nkcore.lem.settings import OptimizerSettings
 from nkcore.lem.space import Nominal, Space

@@ -8,12 +8,12 @@ from typing import Any, NoReturn, Protocol, Self
 import numpy as np
 from tqdm import tqdm
 
-from nkcore.lem.evaluation import Evaluation, Timed
-from nkcore.lem.failures import Streak, is_fault
-from nkcore.lem.journal import Journal
+from nkcore.evaluation.call import Evaluation, Timed
+from nkcore.evaluation.failures import Streak, is_fault
+from nkcore.evaluation.settings import EvaluationSettings
+from nkcore.journal.file import Journal
 from nkcore.lem.result import Failure, ObjectiveError, Outcome, Result
-from nkcore.lem.settings import EvaluationSettings
-from nkcore.lem.workers import Task, Workers
+from nkcore.workers.pool import Task, Workers
 
 Feasible = Callable[[dict[str, Any]], bool]
 _CONTROL = -1  # the index of a call that only asks whether the objective still works

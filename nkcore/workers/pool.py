@@ -19,12 +19,12 @@ from pathlib import Path
 import numpy as np
 
 from nkcore.errors import InputError
-from nkcore.lem.evaluation import Evaluation, Timed
-from nkcore.lem.failures import timed_out
-from nkcore.lem.parcel import pack
+from nkcore.evaluation.call import Evaluation, Timed
+from nkcore.evaluation.failures import timed_out
+from nkcore.evaluation.settings import EvaluationSettings
 from nkcore.lem.result import Failure, Outcome
-from nkcore.lem.settings import EvaluationSettings
-from nkcore.lem.worker import PARCEL_VARIABLE
+from nkcore.workers.parcel import pack
+from nkcore.workers.worker import PARCEL_VARIABLE
 
 Task = tuple[int, np.ndarray]  # the index of an evaluation, and its row
 _GRACE = 1.0  # seconds

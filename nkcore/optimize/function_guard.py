@@ -13,11 +13,11 @@ from typing import Self
 import numpy as np
 
 from nkcore.errors import InputError
-from nkcore.lem.evaluation import Objective
-from nkcore.lem.evaluator import Feasible
-from nkcore.lem.journal import Journal
+from nkcore.evaluation.call import Objective
+from nkcore.journal.file import Journal
 from nkcore.lem.result import Failure, Outcome
 from nkcore.lem.space import Space
+from nkcore.optimize.evaluator import Feasible
 from nkcore.usercode.fingerprint import Fingerprint, differences, is_code
 
 Evaluate = Callable[[int, np.ndarray], Outcome]

@@ -1,0 +1,1 @@
+"""The record of evaluations from which a run resumes."""

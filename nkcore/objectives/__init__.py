@@ -1,0 +1,1 @@
+"""The objectives that study files name, and the files that those use."""

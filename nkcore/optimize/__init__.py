@@ -1,0 +1,1 @@
+"""Optimising a user's function from Python: `minimize`, `maximize` and `Optimizer`."""

@@ -1,0 +1,1 @@
+"""Recovering a nonlinear recursive filter's coefficients."""
