@@ -1,8 +1,6 @@
 """`nkcore job`: do one planned job. This is what the workflow's rules call."""
 
-import gc
 import os
-import sys
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -21,22 +19,8 @@ _WORKERS = {
 }
 
 
-class _Hidden(set[str]):
-    """Libraries that a job does not need, and that others import whenever they are installed: Arrow and
-    DuckDB import pandas, and numba SciPy. Users' objectives run in processes of their own, and see both."""
-
-    def find_spec(self, name: str, *_: object, **__: object) -> None:
-        if name in self:
-            raise ModuleNotFoundError(name, name=name)
-
-
-_hidden = _Hidden({"pandas"})
-
-
 def do_job(receipt: Path, threads: int) -> None:
     """`receipt` is the job's output, results/<study>/store/<rule>/<digest>/done.json."""
-    sys.meta_path.insert(0, _hidden)
-    gc.set_threshold(100_000)  # imports make many objects and little garbage
     for library in ("OMP", "OPENBLAS", "MKL", "RAYON"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     complete(Store(receipt.parents[3]), "/".join(receipt.parts[-3:-1]), threads)
