@@ -60,6 +60,11 @@ class Job:
     def rule(self) -> str:
         return self.name.partition("/")[0]
 
+    @property
+    def runs_users_code(self) -> bool:
+        """In its own process, as parts do. Objectives run in others."""
+        return any(digests for task in self.work.get("tasks", ()) for digests in task["code"])
+
 
 class Latest(NamedTuple):
     """What the last run to start was asked for."""

@@ -1,9 +1,14 @@
 """`nkcore job`: do one planned job. This is what the workflow's rules call."""
 
+import atexit
+import gc
 import os
+import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import NoReturn
 
 from filelock import FileLock
 
@@ -21,9 +26,20 @@ _WORKERS = {
 
 def do_job(receipt: Path, threads: int) -> None:
     """`receipt` is the job's output, results/<study>/store/<rule>/<digest>/done.json."""
-    for library in ("OMP", "OPENBLAS", "MKL", "RAYON"):
+    for library in ("OMP", "OPENBLAS", "MKL", "RAYON"):  # the other cores belong to other jobs
         os.environ[f"{library}_NUM_THREADS"] = "1"
-    complete(Store(receipt.parents[3]), "/".join(receipt.parts[-3:-1]), threads)
+    store, name = Store(receipt.parents[3]), "/".join(receipt.parts[-3:-1])
+    complete(store, name, threads)
+    if not store.job(name).runs_users_code:
+        _exit_at_once()
+
+
+def _exit_at_once() -> NoReturn:
+    """Python takes a fifth of a short job to free its modules. Only users' code may need that done."""
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(0)
 
 
 def complete(store: Store, name: str, threads: int = 1) -> None:
@@ -49,4 +65,13 @@ def _work(store: Store, job: Job) -> None:
         leftovers = [*store.results.glob(".*.partial"), *store.results.glob("figures/.*.partial")]
     for leftover in leftovers:
         leftover.unlink()
-    resolve_name(_WORKERS[job.rule])(store, job)
+    _load(_WORKERS[job.rule])(store, job)
+
+
+def _load(worker: str) -> Callable[[Store, Job], None]:
+    """Our imports make many objects and no garbage. The collector is back before any user's code runs."""
+    gc.disable()
+    try:
+        return resolve_name(worker)
+    finally:
+        gc.enable()
