@@ -2,7 +2,6 @@ import fcntl
 import os
 import random
 import subprocess
-import sys
 import threading
 import time
 
@@ -83,38 +82,3 @@ def test_no_two_evaluations_share_a_stream_and_seeded_ones_repeat():
     several, replaced = run(3).values, run(1, crash_at=10).values
     assert len(set(several)) == 30
     assert np.delete(several, 10).tolist() == np.delete(replaced, 10).tolist()
-
-
-POOLS = """
-import multiprocessing, sys, nkcore
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
-
-@dataclass
-class Load:
-    size: float
-
-def prepare(scale):
-    global SCALE
-    SCALE = scale
-
-def main(load):
-    return Load(SCALE * load.size)
-
-def objective(design):
-    context = multiprocessing.get_context(design["start"])
-    if design["start"] == "spawn":
-        with ProcessPoolExecutor(1, context, prepare, [3]) as pool:
-            return pool.submit(main, Load(2)).result().size
-    with context.Pool(1, prepare, [3]) as pool:
-        return pool.map(main, [Load(2)])[0].size
-
-starts = [{"start": name} for name in ("fork", "forkserver", "spawn")]
-space = {"start": nkcore.Nominal([design["start"] for design in starts])}
-print(nkcore.minimize(objective, space, budget=3, method="ga", starts=starts, timeout=120).values)
-"""
-
-
-def test_an_objective_in_a_script_can_start_processes_in_any_way():
-    done = subprocess.run([sys.executable, "-c", POOLS], capture_output=True, text=True)
-    assert done.stdout == "[6. 6. 6.]\n", done.stderr

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -35,6 +36,13 @@ class Folder:
         self.study |= keys
         self.file.write_text(json.dumps(self.study, ensure_ascii=False), "utf-8")  # JSON is YAML
         return self
+
+    def copy_to(self, path):
+        """With its results, which is quicker than computing them again."""
+        shutil.copytree(self.path, path, symlinks=True, dirs_exist_ok=True)
+        copy = Folder(path, self.name, **self.study)
+        copy.order()
+        return copy
 
     def command(self, *flags):
         return [*NKCORE, "run", self.file.name, *flags]

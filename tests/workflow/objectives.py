@@ -80,3 +80,16 @@ def shell(folder, simulator, budget=8, **problem):
     (folder.path / "f.sh").write_text("echo call >> calls.txt\nsh sim.sh\n")
     (folder.path / "sim.sh").write_text(simulator)
     return folder.edit(sweeps=small("command", budget=budget, **problem))
+
+
+def with_scripts(path):
+    """A folder with the programs that `small` names."""
+    (path / "f.py").write_text(
+        "import time\n"
+        "def objective(design):\n"
+        "    open('calls.txt', 'a').write('call ')\n"
+        "    time.sleep(1.5 * (design['a'] == 0))\n"
+        "    return design['a']\n"
+    )
+    (path / "f.sh").write_text("echo 1\n")
+    return Folder(path, replicates=1)

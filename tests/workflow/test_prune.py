@@ -8,13 +8,20 @@ from nkcore.launch.prune import prune
 from tests.workflow.folder import sweep
 
 
-@pytest.fixture
-def changed(computed, monkeypatch):
+@pytest.fixture(scope="module")
+def changed_once(computed_once, tmp_path_factory):
     """A study whose first simulations are no longer used."""
-    monkeypatch.chdir(computed.path)
-    computed.old = {name for name in computed.finished() if name.startswith("simulate")}
-    computed.edit(sweeps=[sweep(mutation_rate=0.3)]).compute()
-    return computed
+    folder = computed_once.copy_to(tmp_path_factory.mktemp("changed"))
+    folder.edit(sweeps=[sweep(mutation_rate=0.3)]).compute()
+    return folder
+
+
+@pytest.fixture
+def changed(changed_once, computed_once, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    folder = changed_once.copy_to(tmp_path)
+    folder.old = {name for name in computed_once.finished() if name.startswith("simulate")}
+    return folder
 
 
 def test_prune_lists_and_then_removes(changed, capsys):

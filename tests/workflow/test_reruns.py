@@ -2,6 +2,8 @@
 
 import itertools
 import shutil
+from contextlib import contextmanager
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -77,36 +79,74 @@ def test_a_file_edited_during_the_run_is_not_filed_under_its_old_digest(folder):
     assert not folder.finished()
 
 
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    """Runs: 48 of hybrid and 12 of ga on NK, 24 of hybrid on a table, and 12 of lem on a function."""
+    table = sweep() | {"problem": {"kind": "file", "path": "table.csv"}}
+    function = {"problem": {"kind": "sphere", "n": 2}, "method": {"kind": "lem", "budget": 5}}
+    folder = Folder(tmp_path_factory.mktemp("mixed"), sweeps=[sweep(), GA, table, function])
+    write_table(folder, 1)
+    folder.compute()
+    return folder
+
+
+@pytest.fixture(scope="module")
+def package(tmp_path_factory):
+    copy = tmp_path_factory.mktemp("source") / "nkcore"
+    return shutil.copytree(digests.PACKAGE, copy, ignore=shutil.ignore_patterns("__pycache__"))
+
+
 @pytest.fixture
-def source(folder, tmp_path, monkeypatch):
-    """A copy of the package from which digests are taken, after a study with both engines has run."""
-    folder.edit(sweeps=[sweep(), GA]).compute()
-    copy = shutil.copytree(digests.PACKAGE, tmp_path / "source", ignore=shutil.ignore_patterns("__pycache__"))
-    monkeypatch.setattr(digests, "PACKAGE", copy)
-    yield copy
-    digests.source_digest.cache_clear()
+def commented(package):
+    """A context in which digests are taken from a copy of the package, with a comment added to one file."""
+
+    @contextmanager
+    def commented(name):
+        original = (package / name).read_text("utf-8")
+        (package / name).write_text(original + "# A comment.\n", "utf-8")
+        digests.source_digest.cache_clear()
+        with mock.patch.object(digests, "PACKAGE", package):
+            yield
+        (package / name).write_text(original, "utf-8")
+        digests.source_digest.cache_clear()
+
+    return commented
 
 
 @pytest.mark.parametrize(
-    ("part", "runs", "rules"),
+    ("file", "runs", "first_rule"),
     [
-        ("hybrid", 48, {"simulate", "database", "figures"}),
-        ("lem", 12, {"simulate", "database", "figures"}),
-        ("compiled", 60, {"bank", "simulate", "database", "figures"}),
-        ("store", 0, {"database", "figures"}),
-        ("figures", 0, {"figures"}),
+        ("landscapes/files/reader.py", 24, "bank"),
+        ("landscapes/nk/terms.py", 48 + 12, "bank"),
+        ("compiled/lanes.py", 48 + 12 + 24, "bank"),
+        ("compiled/jit.py", 96, "bank"),
+        ("hybrid/events.py", 48 + 24, "simulate"),
+        ("lem/search.py", 12 + 12, "simulate"),
+        ("lem/paper.py", 12, "simulate"),
+        ("lem/improved/drift.py", 12, "simulate"),
+        ("problems/functions.py", 12, "simulate"),
+        ("store/load.py", 0, "database"),
+        ("figures/charts.py", 0, "figures"),
+        ("problems/evaporator/tube.py", 0, "figures"),
+        ("workers/pool.py", 0, "figures"),
     ],
 )
-def test_edited_source_reruns_what_it_decides(folder, source, part, runs, rules):
-    edited = source / part / "__init__.py"
-    original = edited.read_text()
-    edited.write_text(original + "\nEDITED = True\n")
-    digests.source_digest.cache_clear()
-    plan = folder.compute()
-    assert (plan.runs_left, rules_of(plan)) == (runs, rules)
-    edited.write_text(original)
-    digests.source_digest.cache_clear()
-    assert folder.plan().runs_left == 0
+def test_edited_source_reruns_what_it_decides(mixed, commented, file, runs, first_rule):
+    with commented(file):
+        plan = mixed.plan(will_run=False)
+    assert (plan.runs_left, rules_of(plan)) == (runs, set(RULES[RULES.index(first_rule) :]))
+
+
+def test_a_comment_in_the_table_reader_reruns_no_nk_study(computed, commented):
+    before = computed.plan().pending.keys()
+    with commented("landscapes/files/reader.py"):
+        assert computed.plan().pending.keys() == before == {computed.plan().report.name}
+
+
+def test_undoing_an_edit_to_the_source_brings_the_earlier_runs_back(computed, commented):
+    with commented("hybrid/events.py"):
+        assert computed.compute().runs_left == 48
+    assert computed.plan().runs_left == 0
 
 
 def test_figure_settings_and_titles_simulate_nothing(folder):
@@ -120,10 +160,16 @@ def test_figure_settings_and_titles_simulate_nothing(folder):
     assert rules_of(folder.edit(title="Another").plan()) == {"database", "figures"}
 
 
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    folder = Folder(tmp_path_factory.mktemp("whole"), replicates=7, sweeps=[sweep(), GA])
+    folder.compute()
+    return folder
+
+
 @pytest.mark.parametrize("size", [{"seconds": 1e-5}, {"seconds": 1e-3}, {"at_once": 64, "cluster": True}])
-def test_any_split_gives_the_same_rows_and_curves(tmp_path, size):
-    whole, split = (Folder(tmp_path, name, replicates=7, sweeps=[sweep(), GA]) for name in ("whole", "split"))
-    whole.compute()
+def test_any_split_gives_the_same_rows_and_curves(whole, tmp_path, size):
+    split = Folder(tmp_path, **whole.study)
     assert len(split.compute(**size).pending) > 4 or size.get("cluster")
     assert split.runs() == whole.runs()
     curves = "SELECT best, best_se, mean, mean_se FROM curves ORDER BY condition, step"
@@ -138,6 +184,13 @@ def test_rows_equal_those_of_simulate(folder, method):
         assert folder.sql(f"SELECT list({column} ORDER BY replicate) FROM runs") == [(list(direct[column]),)]
 
 
+@pytest.fixture(scope="module")
+def in_many_jobs(tmp_path_factory):
+    folder = Folder(tmp_path_factory.mktemp("many"))
+    folder.compute(seconds=3e-4)
+    return folder
+
+
 @pytest.mark.parametrize("damage", ["truncate", "delete"])
 @pytest.mark.parametrize(
     ("pattern", "redone"),
@@ -149,8 +202,8 @@ def test_rows_equal_those_of_simulate(folder, method):
         ("results.duckdb", "database"),
     ],
 )
-def test_a_damaged_file_is_made_again(folder, pattern, redone, damage):
-    folder.compute(seconds=3e-4)
+def test_a_damaged_file_is_made_again(in_many_jobs, tmp_path, pattern, redone, damage):
+    folder = in_many_jobs.copy_to(tmp_path)
     before, file = folder.runs(), min(folder.results.glob(pattern))
     file.unlink() if damage == "delete" else file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
     plan = folder.compute()

@@ -1,40 +1,23 @@
-"""The real workflow, through the commands that users type."""
-
-import shutil
-import sys
+"""The real workflow, through the commands that users type. tests/faults/test_snakemake.py has more."""
 
 import pytest
-from filelock import FileLock
 
 from nkcore.errors import InputError
 from nkcore.launch.run import snakemake_command
 from nkcore.launch.starter import write_profile
 from nkcore.study.bundled import ROOT
-from tests.workflow.folder import NKCORE, Folder
-
-AWKWARD = """a b'c"d{e}é[1]*$HOME;%s"""
-TITLE = "<script>alert('{x}')</script> é"
-FIGURE = {"name": "main", "kind": "profile", "x": "k", "colour": "schedule"}
-
-
-def times(folder):
-    return {path: path.stat().st_mtime_ns for path in folder.results.rglob("*") if path.is_file()}
+from tests.workflow.awkward import AWKWARD, TITLE, moved, run_in
+from tests.workflow.folder import NKCORE
 
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
-    """One real run, on two cores and in several jobs, with the worst names that a user might choose."""
-    folder = Folder(tmp_path_factory.mktemp("run") / AWKWARD, AWKWARD, title=TITLE, figures=[FIGURE])
-    (folder.path / "random.py").write_text("raise SystemExit('not the standard module')")
-    folder.output = folder.run("--cores", "2", "--config", "job_seconds=0.0005")
-    return folder
+    return run_in(tmp_path_factory.mktemp("run"))
 
 
 @pytest.fixture
 def copy(finished, tmp_path):
-    """That folder after a move, and so without its .snakemake."""
-    shutil.copytree(finished.path / "results", tmp_path / "results", symlinks=True)
-    return Folder(tmp_path, AWKWARD, **finished.study)
+    return moved(finished, tmp_path)
 
 
 def test_a_run_gives_the_database_figures_and_report(finished, copy):
@@ -53,32 +36,10 @@ def test_progress_is_visible_and_short(finished):
     assert "Reason:" not in finished.output
 
 
-def test_a_second_run_does_nothing_even_without_dot_snakemake(copy):
-    before = times(copy)
-    output = copy.run()
-    assert "Nothing to be done" in output and output.endswith(f"Report: results/{AWKWARD}/report.html\n")
-    assert times(copy) == before
-
-
-def test_damage_is_repaired_and_nothing_else_is_computed(finished, copy):
-    damaged = min(copy.results.glob("store/simulate/*/runs.parquet"))
-    damaged.write_bytes(damaged.read_bytes()[:100])
-    (copy.results / "figures" / "main.png").unlink()
-    kept = copy.finished()
-    copy.run()
-    assert kept.items() < copy.finished().items()
-    assert copy.runs() == finished.runs() and not copy.plan().pending
-
-
 def test_a_changed_figure_file_is_drawn_again(copy):
     figure = copy.results / "figures" / "main.svg"
     figure.write_bytes(figure.read_bytes().swapcase())
     assert [job.rule for job in copy.plan().pending.values()] == ["figures"]
-
-
-def test_snakemake_report(finished):
-    finished.run("--report", "snakemake.html")
-    assert "main.svg" in (finished.path / "snakemake.html").read_text("utf-8")
 
 
 def test_sql_and_prune_take_the_awkward_name(finished):
@@ -86,24 +47,10 @@ def test_sql_and_prune_take_the_awkward_name(finished):
     assert "0 unused jobs" in finished.call(*NKCORE, "prune")
 
 
-def test_a_second_run_at_once_is_refused_but_a_dry_run_is_not(folder):
-    with FileLock(folder.path / "results" / ".lock"):
-        assert "nkcore: another run is using" in folder.run(status=1)
-        last = folder.run("-n", "--config", "replicates=1000000").splitlines()[-1]
-    assert "4,000,000 runs" in last and "of CPU time" in last and "MB of disk" in last
-    assert not folder.results.exists()
-
-
 def test_a_mistake_is_one_line_and_starts_nothing(folder):
     output = folder.edit(replicates=-1).run(status=1)
     assert "study.yaml" in output.splitlines()[-1] and "replicates" in output.splitlines()[-1]
     assert "Traceback" not in output and not (folder.path / "results").exists()
-
-
-def test_snakemake_itself_runs_a_bundled_study_by_name(folder):
-    snakemake = (sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile")
-    output = folder.call(*snakemake, "todd2020", "-n", "--config", "replicates=2")
-    assert "602 conditions x 2 replicates" in output and "michalski2000" not in output
 
 
 def test_a_users_copy_of_a_profile_comes_first(tmp_path, monkeypatch):
