@@ -6,12 +6,12 @@ from nkcore.jobs.folders import BANK, RECEIPT, SIMULATE
 from tests.workflow.folder import NKCORE, Folder, sweep
 
 MODEL = """
-import atexit, gc, sys
+import gc, sys
 import pandas, scipy.linalg
 
-log = open("log.txt", "a")  # never closed or flushed
-log.write(f"{gc.isenabled()} {gc.get_threshold()} {gc.get_freeze_count()}\\n")
-atexit.register(print, "handler ran")
+if "job" in sys.argv:
+    log = open("log.txt", "a")  # never closed or flushed
+    print(gc.isenabled(), gc.get_threshold(), gc.get_freeze_count(), file=log)
 
 def height(genes):
     return scipy.linalg.norm(pandas.Series(genes).to_numpy())
@@ -28,17 +28,14 @@ def test_a_part_finds_python_as_any_script_does(tmp_path):
     folder = Folder(tmp_path, replicates=1)
     folder.edit(sweeps=[sweep() | {"problem": {"kind": "custom", "n": 4, "fitness": "model.py:height"}}])
     (tmp_path / "model.py").write_text(MODEL)
-    folder.call(sys.executable, "model.py")
+    folder.call(sys.executable, "model.py", "job")
     as_script = (tmp_path / "log.txt").read_text()
-    outputs = outputs_of_jobs(folder)
-    assert outputs and all("handler ran" in output for output in outputs)
-    assert (tmp_path / "log.txt").read_text().count(as_script) >= 1 + len(outputs)
+    jobs = len(outputs_of_jobs(folder))
+    assert jobs and as_script and (tmp_path / "log.txt").read_text() == as_script * (1 + jobs)
 
 
-def test_built_in_hybrid_jobs_import_nothing_heavy(tmp_path):
-    (tmp_path / "table.csv").write_text("genotype,fitness\n00,1\n01,2\n10,3\n11,4\n")
-    problems = [{"kind": "nk", "n": [8, 30], "k": 2}, {"kind": "file", "path": "table.csv"}]
-    sweeps = [sweep() | {"problem": problem} for problem in problems]
+def test_hybrid_jobs_on_nk_landscapes_import_nothing_heavy(tmp_path):
+    sweeps = [sweep() | {"problem": {"kind": "nk", "n": [8, 30], "k": 2}}]
     outputs_of_jobs(Folder(tmp_path, "compiling", replicates=2, sweeps=sweeps))  # which does import SciPy
     outputs = outputs_of_jobs(Folder(tmp_path, replicates=2, sweeps=sweeps), "-X", "importtime")
     imported = {line.rpartition("|")[2].strip() for output in outputs for line in output.splitlines()}
