@@ -8,7 +8,6 @@ from nkcore.conditions.columns import BUILT_IN, RECORDS, StudyColumns
 from nkcore.conditions.scales import known_range
 from nkcore.conditions.selecting import Row, count_distinct, distinguishing, has_events, schedule_of, select
 from nkcore.layout.figure_plans import FigurePlan, FigureSettings, plan_figure
-from nkcore.objectives.settings import ObjectiveSettings
 from nkcore.outcomes import MEASURES
 from nkcore.settings import SettingError
 

@@ -5,8 +5,10 @@ import pytest
 from nkcore import InputError
 from tests.workflow.folder import Folder
 from tests.workflow.objectives import (
+    PANEL,
     best,
     calls,
+    documented,
     journals,
     notices,
     shell,
@@ -19,6 +21,27 @@ from tests.workflow.objectives import (
 @pytest.fixture
 def own(tmp_path):
     return with_scripts(tmp_path)
+
+
+@pytest.mark.parametrize("kind", ["python", "command"])
+def test_edits_rerun_and_budgets_continue(tmp_path, kind):
+    folder = documented(tmp_path, kind)
+    folder.compute()
+    first, kept = best(folder), journals(folder)
+    assert len(calls(folder)) == 12 and len(kept) == 1
+
+    folder.script.write_text(PANEL.replace("OFFSET", "100"))
+    folder.compute()
+    assert len(calls(folder)) == 24 and best(folder) > 100
+    assert kept.items() < journals(folder).items()
+
+    folder = documented(tmp_path, kind, budget=20)
+    folder.compute()
+    assert len(calls(folder)) == 24 + 8
+    assert best(folder) <= first and folder.sql("SELECT evaluations FROM runs") == [(20,)]
+
+    (tmp_path / "loads.csv").write_text("2")
+    assert folder.plan().runs_left == 1
 
 
 def test_each_order_of_a_space_has_its_own_result_and_journal(own):

@@ -7,7 +7,6 @@ from filelock import FileLock
 
 from nkcore.study.bundled import ROOT
 from tests.workflow.awkward import AWKWARD, moved, run_in
-from tests.workflow.folder import Folder
 
 
 @pytest.fixture(scope="module")
@@ -18,11 +17,6 @@ def finished(tmp_path_factory):
 @pytest.fixture
 def copy(finished, tmp_path):
     return moved(finished, tmp_path)
-
-
-@pytest.fixture
-def folder(tmp_path):
-    return Folder(tmp_path)
 
 
 def times(folder):

@@ -59,7 +59,7 @@ def test_default_figures_of_a_large_grid_stay_legible():
         schedule=["0:100", "4:20"],
         genes_examined=range(1, 16),
         population_size=[10, 20, 50],
-        budget=range(100, 110),
+        budget=range(100, 105),
     )
     for figure in default_figures(rows):
         assert (

@@ -281,12 +281,12 @@ def test_no_name_is_both_a_problems_and_a_methods():
     assert not setting_columns("problem").keys() & setting_columns("method").keys()
 
 
-def test_planning_imports_neither_numba_nor_altair():
+def test_planning_imports_no_heavy_library():
     code = """import sys, pathlib
-from nkcore.launch import invocation, locations
-for path in locations.bundled_studies().values():
+from nkcore.launch import invocation
+for path in invocation.bundled_studies().values():
     invocation.Plan(invocation.read_study(path), invocation.Store(pathlib.Path("absent")))
-sys.exit(str({"numba", "altair", "sqlalchemy"} & set(sys.modules) or "") or None)"""
+sys.exit(str({"numba", "scipy", "CoolProp", "altair", "sqlalchemy"} & set(sys.modules) or "") or None)"""
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr == ""
 
 

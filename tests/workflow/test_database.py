@@ -1,9 +1,6 @@
 """Rebuilding the database around what users do with it."""
 
 import re
-import subprocess
-import sys
-from contextlib import contextmanager
 
 import duckdb
 import pytest
@@ -11,46 +8,7 @@ import pytest
 from nkcore.store import users_objects
 from nkcore.store.macros import MACROS
 from tests.workflow.folder import rules_of
-
-MINE = """
-CREATE TYPE verdict AS ENUM ('good', 'bad');
-CREATE TABLE "my ""notes"" é" AS SELECT 'keep me' AS note, 'good'::verdict AS verdict;
-CREATE VIEW tally AS SELECT count(*) AS runs FROM runs;
-CREATE MACRO twice(x) AS 2 * x;
-CREATE MACRO some_runs(m) AS TABLE SELECT * FROM runs LIMIT m;
-CREATE SCHEMA own; CREATE TABLE own.runs AS SELECT 7 AS seven;
-"""
-_NOTEBOOK = """
-import sys, duckdb
-connection = duckdb.connect(sys.argv[1], read_only=sys.argv[2] == "True")
-for line in sys.stdin:
-    print(connection.execute(line).fetchall(), flush=True)
-connection.close()
-"""
-
-
-def execute(path, query):
-    with duckdb.connect(path) as connection:
-        return connection.execute(query).fetchall()
-
-
-@contextmanager
-def notebook(path, read_only):
-    """Another process that holds the database open. It yields a function that runs a query there."""
-    words = [sys.executable, "-c", _NOTEBOOK, str(path), str(read_only)]
-    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-
-        def ask(query):
-            print(query, file=process.stdin, flush=True)
-            return process.stdout.readline().strip()
-
-        ask.crash = lambda: (process.kill(), process.wait())
-        assert ask("SELECT count(*) FROM runs") == "[(48,)]"
-        yield ask
-
-
-def kept_aside(folder):
-    return sorted(folder.results.glob("results_before_*.duckdb"))
+from tests.workflow.users_tables import MINE, execute, kept_aside
 
 
 def test_tables_views_and_macros_outlive_rebuilds(computed):
@@ -156,24 +114,6 @@ def test_a_table_with_a_foreign_key_to_ours_loses_only_that(computed, capsys):
     assert len(computed.runs()) == 52 and not kept_aside(computed)
 
 
-@pytest.mark.parametrize("quick_bytes", [0, 1e9], ids=["large", "small"])
-def test_an_older_database_that_is_copied_back_is_rebuilt(computed, monkeypatch, quick_bytes):
-    monkeypatch.setattr("nkcore.jobs.damage.QUICK_BYTES", quick_bytes)
-    execute(computed.database, MINE)
-    older = computed.database.read_bytes()
-    computed.edit(seed=4).compute()
-    rows = computed.runs()
-    with notebook(computed.database, read_only=False) as ask:
-        ask("CREATE TABLE more AS SELECT 1; CHECKPOINT")
-        assert "database" not in rules_of(computed.plan(will_run=False))
-    computed.database.write_bytes(older)
-    assert "database" in rules_of(computed.plan(will_run=False))
-    with pytest.warns(UserWarning, match="not as the last run built it"):
-        assert computed.runs() != rows
-    assert computed.compute().runs_left == 0
-    assert computed.runs() == rows and computed.sql("FROM tally") == [(48,)]
-
-
 def test_no_old_report_or_figure_is_left_beside_a_new_database(computed):
     figures = computed.results / "figures"
     figures.mkdir()
@@ -193,42 +133,6 @@ def test_a_truncated_file_with_users_tables_is_kept_aside(computed, share):
     computed.edit(replicates=13).compute()
     assert len(computed.runs()) == 52
     assert len(kept_aside(computed)) == 1
-
-
-def test_a_reading_notebook_breaks_nothing(computed):
-    execute(computed.database, MINE)
-    with notebook(computed.database, read_only=True) as ask:
-        computed.edit(replicates=13).compute(draw=True)
-        assert computed.sql("FROM tally") == [(52,)]
-        assert ask("FROM tally") == "[(48,)]"
-    assert not kept_aside(computed)
-
-
-@pytest.mark.parametrize("wrote_before", [False, True])
-@pytest.mark.parametrize("crashes", [False, True])
-def test_a_writing_notebook_breaks_nothing_and_loses_nothing(computed, wrote_before, crashes):
-    with notebook(computed.database, read_only=False) as ask:
-        if wrote_before:
-            ask("CREATE TABLE early AS SELECT 1")
-        computed.edit(replicates=13).compute()
-        assert ask("CREATE TABLE late AS SELECT 2") == "[(1,)]"
-        assert len(computed.runs()) == 52
-        if crashes:
-            ask.crash()
-    assert execute(computed.database, "SELECT count(*) FROM runs") == [(52,)]
-    computed.edit(replicates=14).compute()
-    assert not wrote_before or computed.sql("FROM early") == [(1,)]
-    tables = "SELECT table_name FROM duckdb_tables()"
-    assert any(("late",) in execute(path, tables) for path in computed.results.glob("*.duckdb"))
-
-
-def test_the_log_of_a_crashed_notebook_is_carried_over(computed):
-    with notebook(computed.database, read_only=False) as ask:
-        ask("CREATE TABLE early AS SELECT 1")
-        ask.crash()
-    computed.edit(replicates=13).compute()
-    assert computed.sql("FROM early") == [(1,)]
-    assert len(computed.runs()) == 52
 
 
 def test_files_that_load_in_batches_keep_their_pieces(folder, monkeypatch):

@@ -8,7 +8,6 @@ import pytest
 from nkcore.launch.job import complete
 from tests.workflow.folder import sweep
 from tests.workflow.objectives import (
-    PANEL,
     best,
     calls,
     documented,
@@ -18,27 +17,6 @@ from tests.workflow.objectives import (
     small,
     with_scripts,
 )
-
-
-@pytest.mark.parametrize("kind", ["python", "command"])
-def test_edits_rerun_and_budgets_continue(tmp_path, kind):
-    folder = documented(tmp_path, kind)
-    folder.compute()
-    first, kept = best(folder), journals(folder)
-    assert len(calls(folder)) == 12 and len(kept) == 1
-
-    folder.script.write_text(PANEL.replace("OFFSET", "100"))
-    folder.compute()
-    assert len(calls(folder)) == 24 and best(folder) > 100
-    assert kept.items() < journals(folder).items()
-
-    folder = documented(tmp_path, kind, budget=20)
-    folder.compute()
-    assert len(calls(folder)) == 24 + 8
-    assert best(folder) <= first and folder.sql("SELECT evaluations FROM runs") == [(20,)]
-
-    (tmp_path / "loads.csv").write_text("2")
-    assert folder.plan().runs_left == 1
 
 
 def test_an_objective_has_jobs_of_its_own_and_only_the_cores_given(tmp_path):
