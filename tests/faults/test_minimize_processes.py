@@ -1,14 +1,19 @@
-"""`minimize` in a script of its own, which is killed, or whose objective starts more processes."""
+"""`minimize` when it is killed, and when its workers crash, overrun or start processes of their own."""
 
 import fcntl
 import json
+import os
+import random
 import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 
-from nkcore import Real, minimize
+from nkcore import Integer, Real, minimize
+
+pytestmark = pytest.mark.filterwarnings("ignore::nkcore.FailureWarning")
 
 SCRIPT = """
 import fcntl, os, sys, time, nkcore
@@ -101,3 +106,45 @@ print(nkcore.minimize(objective, space, budget=3, method="ga", starts=starts, ti
 def test_an_objective_in_a_script_can_start_processes_in_any_way():
     done = subprocess.run([sys.executable, "-c", POOLS], capture_output=True, text=True)
     assert done.stdout == "[6. 6. 6.]\n", done.stderr
+
+
+def test_a_time_out_ends_the_evaluation_and_its_programs_and_a_crash_is_survived(tmp_path):
+    lock = tmp_path / "lock"
+
+    def objective(design):
+        if design["i"] == 0:
+            with lock.open("w") as held:
+                fcntl.flock(held, fcntl.LOCK_EX)
+                subprocess.run(["sleep", "600"], pass_fds=[held.fileno()])
+        if design["i"] == 1:
+            os._exit(7)
+        return design["i"]
+
+    starts = [{"i": i} for i in range(3)]
+    result = minimize(objective, {"i": Integer(0, 2)}, budget=3, method="ga", timeout=1.5, starts=starts)
+    assert result.failures == {
+        0: ("timeout", "timed out after 1.5 s"),
+        1: ("error", "its process exited with status 7"),
+    }
+    assert result.value == 2
+    with lock.open() as free:
+        fcntl.flock(free, fcntl.LOCK_EX | fcntl.LOCK_NB)  # raises while `sleep` lives
+
+
+def test_no_two_evaluations_share_a_stream_and_seeded_ones_repeat():
+    def run(workers, crash_at=None):
+        rng, old, gauss = np.random.default_rng(1), np.random.RandomState(1), random.Random(1).gauss
+        seeds = np.random.SeedSequence(1)
+        draws = [rng.normal, old.normal, gauss, lambda *_: rng.spawn(1)[0].normal()]
+        draws.append(lambda *_: np.random.default_rng(seeds.spawn(2)[1]).normal())
+
+        def objective(design):
+            return os._exit(1) if design["i"] == crash_at else draws[design["i"] % 5](0, 1)
+
+        starts = [{"i": i} for i in range(30)]
+        space = {"i": Integer(0, 29)}
+        return minimize(objective, space, budget=30, method="ga", starts=starts, workers=workers, timeout=60)
+
+    several, replaced = run(3).values, run(1, crash_at=10).values
+    assert len(set(several)) == 30
+    assert np.delete(several, 10).tolist() == np.delete(replaced, 10).tolist()

@@ -1,4 +1,4 @@
-"""The real workflow, through the commands that users type. tests/faults/test_snakemake.py has more."""
+"""How `nkcore run` starts Snakemake. tests/faults/test_snakemake.py has whole runs."""
 
 import pytest
 
@@ -6,45 +6,6 @@ from nkcore.errors import InputError
 from nkcore.launch.run import snakemake_command
 from nkcore.launch.starter import write_profile
 from nkcore.study.bundled import ROOT
-from tests.workflow.awkward import AWKWARD, TITLE, moved, run_in
-from tests.workflow.folder import NKCORE
-
-
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    return run_in(tmp_path_factory.mktemp("run"))
-
-
-@pytest.fixture
-def copy(finished, tmp_path):
-    return moved(finished, tmp_path)
-
-
-def test_a_run_gives_the_database_figures_and_report(finished, copy):
-    assert len(finished.store.names("simulate")) > 1
-    assert finished.runs() == copy.afresh()
-    assert {path.name for path in (finished.results / "figures").iterdir()} == {
-        f"main.{suffix}" for suffix in ("svg", "png", "pdf", "vl.json")
-    }
-    report = (finished.results / "report.html").read_text("utf-8")
-    assert "&lt;script&gt;alert(" in report and TITLE not in report
-
-
-def test_progress_is_visible_and_short(finished):
-    assert f"{AWKWARD}: simulating" in finished.output and "(100%) done" in finished.output
-    assert f"Report: results/{AWKWARD}/report.html" in finished.output
-    assert "Reason:" not in finished.output
-
-
-def test_a_changed_figure_file_is_drawn_again(copy):
-    figure = copy.results / "figures" / "main.svg"
-    figure.write_bytes(figure.read_bytes().swapcase())
-    assert [job.rule for job in copy.plan().pending.values()] == ["figures"]
-
-
-def test_sql_and_prune_take_the_awkward_name(finished):
-    assert finished.call(*NKCORE, "sql", AWKWARD, "SELECT count(*) AS n FROM runs", "--csv") == "n\n48\n"
-    assert "0 unused jobs" in finished.call(*NKCORE, "prune")
 
 
 def test_a_mistake_is_one_line_and_starts_nothing(folder):

@@ -17,6 +17,7 @@ DECIDE_NO_NUMBER = (
     "records.py",
     "jobs",
     "conditions",  # it names results, and imports every kind only to list them
+    "running/observing.py",  # it notes the files that parts read, and their warnings
     "lem/methods.py",  # another such list
     "usercode",  # it makes the digests of users' code, which are in the results' names themselves
 )
