@@ -23,7 +23,7 @@ from nkcore.errors import InputError
 from nkcore.files import write_text
 from nkcore.jobs.builds import DATABASE_FILE
 from nkcore.jobs.owner import Owner
-from nkcore.problems.objective_uses import is_as_used
+from nkcore.objectives.uses import is_as_used
 from nkcore.records import FORMAT, checksum, read_record, write_record
 
 RESULTS = Path("results")
@@ -59,6 +59,11 @@ class Job:
     @property
     def rule(self) -> str:
         return self.name.partition("/")[0]
+
+    @property
+    def runs_users_code(self) -> bool:
+        """In its own process, as parts do. Objectives run in others."""
+        return any(digests for task in self.work.get("tasks", ()) for digests in task["code"])
 
 
 class Latest(NamedTuple):
