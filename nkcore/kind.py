@@ -56,7 +56,7 @@ class Kind(Settings):
                 return [found(role, item) for item in value]
             return find_part(role, value, scripts) if names_part(value) else value
 
-        roles = ROLES.keys() & cls.model_fields.keys()
+        roles = [key for key, field in cls.model_fields.items() if "Part" in str(field.annotation)]
         plain = {normal(key): value for key, value in values.items()}
         return {key: found(key, value) if key in roles else value for key, value in plain.items()}
 

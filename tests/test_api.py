@@ -166,7 +166,7 @@ def test_bad_genotypes(genotype):
     ids=str,
 )
 def test_bad_allele_numbers_never_reach_a_kernel(rows):
-    with pytest.raises(InputError, match="rows of 3 allele numbers"):
+    with pytest.raises(InputError, match="3 allele numbers"):
         nkcore.landscape(n=3, k=1).evaluate(np.array(rows))
 
 

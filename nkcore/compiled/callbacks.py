@@ -16,6 +16,7 @@ from numba.core import cgutils
 
 from nkcore.compiled.jit import cached, intrinsic, lean_kernel, shared
 from nkcore.compiled.layout import Layout, word_at
+from nkcore.compiled.linking import pipeline
 from nkcore.compiled.recycling import Recycling
 from nkcore.digests import digest
 
@@ -109,7 +110,7 @@ class Callback:
             function.__qualname__ += (
                 key  # it names the machine code, which other processes load beside theirs
             )
-            entry = cached(function, f"callbacks/{key}", pipeline_class=Recycling)
+            entry = cached(function, f"callbacks/{key}", pipeline_class=pipeline(Recycling))
             entry.compile(_SIGNATURE)
             _entries[key] = entry
         compiled = _entries[key].overloads[_SIGNATURE]

@@ -107,21 +107,18 @@ def _random(rng: Any, size: Any = None) -> Any:
 def _integers(rng: Any, low: Any, high: Any = None, size: Any = None) -> Any:
     if not all(isinstance(end, types.Integer) or _is_omitted(end) for end in (low, high)):
         return None
+    if _is_omitted(high):
+        return lambda rng, low, high=None, size=None: rng.integers(0, low, size)
+    if _is_omitted(size):
+        return lambda rng, low, high=None, size=None: _between(_state(rng), np.int64(low), np.int64(high))
 
-    def draw(rng: Any, low: Any, high: Any = None, size: Any = None) -> Any:
-        if high is None:
-            start, stop = np.int64(0), np.int64(low)
-        else:
-            start, stop = np.int64(low), np.int64(high)
-        state = _state(rng)
-        if size is None:
-            return _between(state, start, stop)
+    def several(rng: Any, low: int, high: Any = None, size: Any = None) -> np.ndarray:
         numbers = np.empty(size, np.int64)
         for at in range(numbers.size):
-            numbers.flat[at] = _between(state, start, stop)
+            numbers.flat[at] = rng.integers(low, high)
         return numbers
 
-    return draw
+    return several
 
 
 @inline

@@ -9,17 +9,17 @@ from typing import Any
 import llvmlite.binding as llvm
 import numba
 from filelock import FileLock
-from numba import extending
+from numba import extending, types
 from numba.extending import overload, register_jitable
 
 from nkcore.caches import cache_folder
-from nkcore.compiled.linking import LinkOnly
+from nkcore.compiled.linking import AsWritten, Unoptimised, pipeline
 from nkcore.digests import digest, source_digest
 
 # Kernels index within bounds and divide by no zero, so they need none of Python's checks.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 INLINE_OPTIONS: Any = _OPTIONS | {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
-INLINE_OPTIONS["pipeline_class"] = LinkOnly
+INLINE_OPTIONS["pipeline_class"] = pipeline(Unoptimised)
 ALLOCATING_OPTIONS: Any = INLINE_OPTIONS | {"_nrt": True}
 _CONFIG: Any = numba.config  # its names are made at run time
 _CALLS_INTO = {"hybrid": ("landscapes", "parts")}
@@ -97,6 +97,11 @@ def lean_kernel(function: Callable[..., Any]) -> Any:
     return cached(function, _package(function), _nrt=False)
 
 
+def large_kernel(function: Callable[..., Any]) -> Any:
+    """A `lean_kernel` of so many parts that the time to compile it matters."""
+    return cached(function, _package(function), _nrt=False, pipeline_class=pipeline(AsWritten))
+
+
 def shared(function: Callable[..., Any]) -> Any:
     """A `lean_kernel` for Python, and `inline` for other kernels."""
     for_python = lean_kernel(function)
@@ -111,7 +116,16 @@ def shared(function: Callable[..., Any]) -> Any:
 
 def inline(function: Callable[..., Any]) -> Any:
     """A part of a kernel that allocates nothing and is compiled into its callers."""
-    return _jit(function, INLINE_OPTIONS)
+    dispatcher = _jit(function, INLINE_OPTIONS)
+    for_types = dispatcher.get_call_template
+    # numba would compile it anew for each constant that it is given, which inlining folds anyway.
+    dispatcher.get_call_template = lambda kinds, named: for_types(tuple(map(types.unliteral, kinds)), named)
+    return dispatcher
+
+
+def outline(function: Callable[..., Any]) -> Any:
+    """A part that is used in many places, and is slow enough to be worth a call."""
+    return _jit(function, INLINE_OPTIONS | {"forceinline": False})
 
 
 def inline_allocating(function: Callable[..., Any]) -> Any:

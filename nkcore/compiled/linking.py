@@ -1,16 +1,30 @@
-"""Compiling the parts of a kernel only as far as it takes to link them into it.
+"""Compiling no more than a kernel of many small parts needs.
 
-numba would optimise each part, with all the parts within it, and make machine code that nothing runs.
+numba would optimise each part twice, with all the parts within it, and make machine code that nothing
+runs. Here parts are only linked, and the whole is optimised once.
 """
 
 from types import SimpleNamespace
 from typing import Any
 
+import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 
-class _Unoptimised(JITCodeLibrary):
+def pipeline(library: type[JITCodeLibrary]) -> type[Compiler]:
+    """numba's usual compiler, but for what is done with the code in the end."""
+
+    class Pipeline(Compiler):
+        def compile_extra(self, function: Any) -> Any:
+            self.state.library = library(self.state.targetctx.codegen(), function.__qualname__)
+            self.state.library.enable_object_caching()
+            return super().compile_extra(function)
+
+    return Pipeline
+
+
+class Unoptimised(JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
@@ -26,7 +40,12 @@ class _Unoptimised(JITCodeLibrary):
         return SimpleNamespace(set_env=lambda *_: None) if self._finalized else self._codegen
 
 
-class LinkOnly(Compiler):
-    def compile_extra(self, function: Any) -> Any:
-        self.state.library = _Unoptimised(self.state.targetctx.codegen(), function.__qualname__)
-        return super().compile_extra(function)
+class AsWritten(JITCodeLibrary):
+    """For code that uses lanes itself, whose short loops gain only bulk from being unrolled."""
+
+    def _optimize_final_module(self) -> None:
+        options = llvm.create_pipeline_tuning_options(speed_level=2)
+        options.loop_vectorization = options.slp_vectorization = options.loop_interleaving = False
+        options.loop_unrolling = False
+        builder = llvm.create_pass_builder(self._codegen._tm, options)
+        builder.getModulePassManager().run(self._final_module, builder)

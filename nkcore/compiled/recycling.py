@@ -5,11 +5,8 @@ longer than most users' parts. A callback runs on one thread. So it counts plain
 reference to its first few arrays: one that has no other reference is free to use again.
 """
 
-from typing import Any
-
 import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
 
 _RUNTIME = """
 %Memory = type { i64, ptr, ptr, ptr, i64 }  ; numba's MemInfo: references, ..., data, bytes
@@ -87,7 +84,7 @@ done:
 """
 
 
-class _Library(JITCodeLibrary):
+class Recycling(JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         runtime = llvm.parse_assembly(_RUNTIME)
         runtime.triple, runtime.data_layout = self._final_module.triple, self._final_module.data_layout
@@ -96,10 +93,3 @@ class _Library(JITCodeLibrary):
         for name in replaced:  # so that no other compiled code finds them
             self._final_module.get_function(name).linkage = "internal"
         super()._optimize_final_module()
-
-
-class Recycling(Compiler):
-    def compile_extra(self, function: Any) -> Any:
-        self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
-        self.state.library.enable_object_caching()
-        return super().compile_extra(function)

@@ -9,7 +9,7 @@ from nkcore.digests import digest
 from nkcore.hybrid.settings import HybridSettings
 from nkcore.kind import Kind
 from nkcore.landscapes.custom.settings import CustomSettings
-from nkcore.landscapes.measured.settings import FileSettings
+from nkcore.landscapes.files.settings import FileSettings
 from nkcore.landscapes.nk.settings import NKSettings
 from nkcore.lem.methods import METHODS as OPTIMIZERS
 from nkcore.objectives.settings import CommandSettings, PythonSettings
@@ -64,10 +64,15 @@ class Column(NamedTuple):
     description: str
 
 
+def _options(annotation: Any) -> list[Any]:
+    if get_origin(annotation) in (Literal, list, dict):
+        return []
+    return [annotation, *(option for inner in get_args(annotation) for option in _options(inner))]
+
+
 def _column_type(annotation: Any) -> type:
     """What a setting is once resolved: a number if it can be one, and otherwise text."""
-    options = () if get_origin(annotation) in (Literal, list, dict) else (annotation, *get_args(annotation))
-    return next((kind for kind in (bool, float, int) if kind in options), str)
+    return next((kind for kind in (bool, float, int) if kind in _options(annotation)), str)
 
 
 @cache

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nkcore.compiled.generator import seed_generator
-from nkcore.compiled.jit import inline, lean_kernel
+from nkcore.compiled.jit import inline, large_kernel
 from nkcore.compiled.lanes import WIDTH, four_registers, load, store, where
 from nkcore.compiled.references import by_reference
 from nkcore.compiled.streams import Stream, resume, seed_state, suspend
@@ -20,7 +20,6 @@ from nkcore.hybrid.state import (
     INNATE,
     LEARNED_DISTANCE,
     MEAN,
-    Condition,
     Conditions,
     Log,
     Population,
@@ -83,8 +82,11 @@ def _take_stock(surface: Surface, run: Run, as_born_too: bool) -> tuple[int, flo
 
 
 @inline
-def _keep_best(surface: Surface, walkers: Walkers, top: int, best: float, log: Log, number: int) -> None:
-    outcome = log.outcomes[number]
+def _keep_best(
+    surface: Surface, walkers: Walkers, reached: tuple[int, float, int], log: Log, number: int
+) -> None:
+    """`reached` is the highest key, its fitness, and the evaluations so far."""
+    outcome, (top, best, spent) = log.outcomes[number], reached
     if best > outcome.best_ever:
         outcome.best_ever, holder = best, 0
         while walkers.keys[holder] != top:
@@ -92,16 +94,90 @@ def _keep_best(surface: Surface, walkers: Walkers, top: int, best: float, log: L
         for word in range(genome_of(surface).words):
             log.solutions[number, word] = walkers.genes[word, holder]
     if top >= surface.scale.top and not outcome.evaluations_to_target:
-        outcome.evaluations_to_target = outcome.spent
+        outcome.evaluations_to_target = spent
 
 
 @inline
-def _begin(condition: Condition, outcome: Condition) -> None:
-    outcome.best_ever, outcome.best_sum, outcome.mean_sum = -np.inf, 0.0, 0.0
-    outcome.evaluations_to_target, outcome.spent, outcome.events = 0, condition.founders, condition.events
+def _observe(
+    surface: Surface, run: Run, recorders: np.ndarray, state: tuple, row: np.ndarray, last: np.ndarray
+) -> None:
+    """The optional series of an event. `last` is the row of the event before."""
+    (condition, population, _), (size, born, idle, is_first, innate) = run, state
+    if condition.measures:
+        row[EXPLORING], row[EXPLOITING], row[INNATE] = 0.0, 0.0, innate
+        row[DIVERSITY] = (
+            diversity(surface, population.genotypes, size) if born or is_first else last[DIVERSITY]
+        )
+        row[LEARNED_DISTANCE] = (
+            last[LEARNED_DISTANCE] if idle and not is_first else learned_distance(surface, population, size)
+        )
+        if not idle:
+            measure_updates(surface, run, born, row)
+    if condition.recorders:
+        record_by_user(surface, run, recorders, (size, born, born or is_first), row)
 
 
-@lean_kernel
+@inline
+def _live(
+    surface: Surface, run: Run, conditions: Conditions, log: Log, span: tuple[int, int, int], stream: Stream
+) -> None:
+    """One run's events in one environment. `span` is (its number, events so far, last event)."""
+    (condition, population, scratch), (number, start, stop) = run, span
+    outcome, walkers = log.outcomes[number], Walkers(population.phenotypes, scratch.keys, scratch.memo)
+    lifetime, budget, spent, size = condition.lifetime, condition.budget, outcome.spent, condition.founders
+    is_observed = condition.measures or condition.recorders or condition.counts_vary
+    top, best, mean, innate = _take_stock(surface, run, start > 0 and (is_observed or stop >= outcome.events))
+    age, restless, best_sum, mean_sum = start % (lifetime + 1), True, outcome.best_sum, outcome.mean_sum
+    # Adults are read in the last environment: scored again if it is new, and never long before it.
+    has_adults, adults, first = age == lifetime, (best, mean), start + (start > 0)
+
+    for event in range(first, min(stop, outcome.events) + 1):  # event 0 is the founding
+        born = age == lifetime and event > 0 and spent < budget
+        idle = not (born or (restless and event > 0))
+        if is_observed and condition.measures and not idle:
+            remember(population, scratch, size)
+        if born:
+            births = min(budget - spent, size - condition.elite)
+            reproduce(surface, run, (births, conditions.hit_odds), stream)
+            age, restless, size, spent = 0, True, condition.elite + births, spent + births
+        elif event:
+            allowance = min(budget - spent, size * condition.examined)
+            if condition.learning_call:
+                allowance = learn_by_user(surface, run, budget - spent)
+            elif restless:
+                restless = learn(surface, run, allowance, stream)
+            age, spent = age + 1, spent + allowance
+        if restless and event:
+            top, best, mean = _best_and_mean(surface, scratch.keys, size)
+        if best > outcome.best_ever or top >= surface.scale.top:
+            _keep_best(surface, walkers, (top, best, spent), log, number)
+
+        row = log.trace[condition.trace_start + event]
+        row[BEST], row[MEAN], innate = best, mean, mean if born else innate
+        if event:
+            best_sum, mean_sum = best_sum + best, mean_sum + mean
+        if age == lifetime:
+            has_adults, adults = True, (best, mean)
+        if event == condition.last_lesson or (
+            is_observed and condition.counts_vary and age in (lifetime, event)
+        ):
+            outcome.learned_distance = learned_distance(surface, population, size)
+        if is_observed:
+            last = log.trace[condition.trace_start + max(0, event - 1)]
+            _observe(
+                surface, run, conditions.recorders, (size, born, idle, event == first, innate), row, last
+            )
+            if condition.counts_vary:
+                row[EVALUATIONS] = spent
+                if event and spent == budget:
+                    outcome.events = event
+                    break
+    outcome.best_adult, outcome.mean_adult = adults if has_adults and condition.forgets else (best, mean)
+    outcome.best_final, outcome.mean_final, outcome.innate_final = best, mean, innate
+    outcome.spent, outcome.best_sum, outcome.mean_sum = spent, best_sum, mean_sum
+
+
+@large_kernel
 def advance(
     terrain: Surface,
     plans: Conditions,
@@ -129,73 +205,20 @@ def advance(
                 populations.stream[slot],
             )
         )
-        run, walkers = (
-            (condition, population, scratch),
-            Walkers(population.phenotypes, scratch.keys, scratch.memo),
-        )
         if not start:
-            _begin(condition, outcome)
+            outcome.best_ever, outcome.best_sum, outcome.mean_sum = -np.inf, 0.0, 0.0
+            outcome.evaluations_to_target, outcome.spent, outcome.events = (
+                0,
+                condition.founders,
+                condition.events,
+            )
             seed_state(population.stream, seed)
         if start >= outcome.events:
             continue
         resume(stream, population.stream)
         if not start:
-            _found(surface, run, conditions.starts, stream)
+            _found(surface, (condition, population, scratch), conditions.starts, stream)
         if condition.draws_for_user:
             seed_generator(scratch.desk.rng, seed + start)
-        may_end = stop >= outcome.events or condition.counts_vary
-        top, best, mean, innate = _take_stock(surface, run, start > 0 and (condition.measures or may_end))
-        size, age, restless, distance = condition.founders, start % (condition.lifetime + 1), True, 0.0
-        variety = diversity(surface, population.genotypes, size) if condition.measures else 0.0
-        # Adults are read in the last environment: scored again if it is new, and never long before it.
-        has_adults = condition.forgets and age == condition.lifetime
-        outcome.best_adult, outcome.mean_adult = best, mean
-
-        for event in range(start + (start > 0), min(stop, outcome.events) + 1):  # event 0 is the founding
-            row, left = log.trace[condition.trace_start + event], condition.budget - outcome.spent
-            born = event > 0 and age == condition.lifetime and left > 0
-            idle = not event or not (born or restless)
-            if condition.measures and not idle:
-                remember(population, scratch, size)
-            if born:
-                births = min(left, size - condition.elite)
-                reproduce(surface, run, (births, conditions.hit_odds), stream)
-                age, restless, size = 0, True, condition.elite + births
-                outcome.spent += births
-            elif event and condition.learning_call:
-                age += 1
-                outcome.spent += learn_by_user(surface, run, left)
-            elif event:
-                age, allowance = age + 1, min(left, size * condition.examined)
-                restless = restless and learn(surface, run, allowance, stream)
-                outcome.spent += allowance
-            if restless and event:
-                top, best, mean = _best_and_mean(surface, scratch.keys, size)
-            innate, grown = mean if born else innate, age == condition.lifetime
-
-            _keep_best(surface, walkers, top, best, log, number)
-            row[BEST], row[MEAN] = best, mean
-            if event:
-                outcome.best_sum, outcome.mean_sum = outcome.best_sum + best, outcome.mean_sum + mean
-            if grown or not has_adults:
-                outcome.best_adult, outcome.mean_adult, has_adults = best, mean, grown and condition.forgets
-            if event == condition.last_lesson or (condition.counts_vary and (grown or event == age)):
-                outcome.learned_distance = learned_distance(surface, population, size)
-            if condition.measures:
-                variety = diversity(surface, population.genotypes, size) if born else variety
-                row[EXPLORING], row[EXPLOITING] = 0.0, 0.0  # unless somebody may have moved
-                if not idle:
-                    measure_updates(surface, run, born, row)
-                    distance = learned_distance(surface, population, size)
-                row[INNATE], row[DIVERSITY], row[LEARNED_DISTANCE] = innate, variety, distance
-            if condition.recorders:
-                record_by_user(
-                    surface, run, conditions.recorders, (size, born, born or event <= start + 1), row
-                )
-            if condition.counts_vary:
-                row[EVALUATIONS] = outcome.spent
-                if event and outcome.spent == condition.budget:
-                    outcome.events = event
-                    break
-        outcome.best_final, outcome.mean_final, outcome.innate_final = best, mean, innate
+        _live(surface, (condition, population, scratch), conditions, log, (number, start, stop), stream)
         suspend(stream, population.stream)

@@ -90,7 +90,6 @@ def _breed(surface: Surface, run: Run, mating: Mating, stream: Stream) -> None:
         # The jth parent takes each site with probability 1/j, which leaves all parents equal shares.
         for count in range(2, parent_count + 1):
             parents = draw_parents(condition, contestants, scratch, stream)
-            store(scratch.parents, (count - 1, first), parents)
             cut, second_cut = _draw_cuts(genome, crossover, stream)
             for word in range(genome.words):
                 if crossover == UNIFORM:
@@ -101,6 +100,7 @@ def _breed(surface: Surface, run: Run, mating: Mating, stream: Stream) -> None:
                 store(
                     children, (word, first), child ^ ((child ^ gather(scratch.pool[word], parents)) & taken)
                 )
+            store(scratch.parents, (count - 1, first), parents)
         if by_user:
             cross_by_user(genome, run, first)
         mutate(surface, children, scratch.masks, first, stream)

@@ -17,7 +17,7 @@ from nkcore.digests import source_digest
 from nkcore.hybrid.landscape_view import LandscapeView, look_up_answer, score_genes
 from nkcore.hybrid.state import Desk
 from nkcore.landscapes.landscape import Landscape
-from nkcore.parts.binding import BoundPart, Stage
+from nkcore.parts.binding import BoundPart
 from nkcore.parts.checks import (
     copy_numbers,
     left_or_returned,
@@ -29,6 +29,7 @@ from nkcore.parts.checks import (
     view,
 )
 from nkcore.parts.part import Part
+from nkcore.parts.stage import Stage
 
 Glue = Callable[..., Any]
 _ROUNDING = 1e-6  # by which a learner's own account of its fitness may be off
@@ -151,7 +152,7 @@ class Cast:
         if not isinstance(part, Part):
             return 0
         self._sizes.setdefault(part, size)
-        return self._bound.setdefault(part, BoundPart(part)).address
+        return self._bound.setdefault(part, BoundPart(part)).callback.address
 
     def meet(self) -> None:
         """Call after each change of the landscape."""

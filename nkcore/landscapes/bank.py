@@ -29,8 +29,10 @@ class Bank:
             extremes,
             strict=True,
         ):
+            landscape.survey_follows = self.facts is not None and replicate not in self.facts
             landscape.draw(own, known)
-            if self.facts is not None and replicate not in self.facts:
+            if self.facts is not None and landscape.survey_follows:
+                landscape.survey_follows = False
                 low, high = landscape.extremes or (None, None)
                 place = {
                     "replicate": replicate,

@@ -38,6 +38,7 @@ class Landscape(ABC):
     shift = 0  # as in `Genome`
     key_type: type = np.int32
     parts: Sequence[BoundPart] = ()  # the user's functions behind it
+    survey_follows = False  # whether `statistics` comes between `draw` and any run
     memo_size = 0  # numbers that a walker remembers
     extremes: tuple[int, int] | None = None  # the lowest and highest key
     separator = ""  # between alleles of several characters

@@ -193,7 +193,7 @@ def tally(surface: Surface, keys: np.ndarray, size: int) -> tuple[int, float]:
     for first in range(0, size, WIDTH):
         own = load(keys, first)
         top, powers = maximum(top, own), powers + power(to_floats(maximum(own - scale.low, 0)), 8)
-    return largest(top), total(powers) * scale.factor**8
+    return largest(top), total(powers) * ((scale.factor**2) ** 2) ** 2
 
 
 @lean_kernel

@@ -24,10 +24,11 @@ class Tabulation:
         self.steepest = aligned(size) if steepest or self._steep else NOTHING
         self._ladder = aligned(size * self.n) if partial > size / 2 and self.n <= 20 else NOTHING
 
-    def table(self, scale: Scale, values: np.ndarray = NO_VALUES) -> Table:
+    def table(self, scale: Scale, values: np.ndarray = NO_VALUES, survey_follows: bool = False) -> Table:
+        """A survey fills `steepest` in passing."""
         n, network = self.n, neighbours.sorting_network(self.n)
         steepest = self.steepest if self._steep else NOTHING
-        if self._steep:
+        if self._steep and not survey_follows:
             neighbours.build_steepest(n, self.keys, steepest)
         if len(self._ladder):
             neighbours.build_ladder(n, self.keys, network, self._ladder)

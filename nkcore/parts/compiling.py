@@ -2,14 +2,24 @@
 
 import linecache
 import re
+import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numba
 
+from nkcore.caches import cache_folder
+from nkcore.compiled.callbacks import Callback
+from nkcore.compiled.jit import checking_bounds, compiler_digest, inline_allocating
+from nkcore.compiled.layout import Layout
+from nkcore.digests import digest
+from nkcore.parts.part import Part
 from nkcore.parts.products import teach_numba
+from nkcore.parts.scripts import place
+from nkcore.records import read_record, write_record
 from nkcore.usercode.code_digests import nested
 from nkcore.usercode.installed import is_library
 from nkcore.usercode.value_digests import closure
@@ -20,13 +30,41 @@ _PLACES = re.compile(r'File "([^"]+)", line (\d+)| at (\S[^\n]*?) \((\d+)\)')
 teach_numba()
 
 
-def checked_jit(function: FunctionType, key: str) -> Any:
+def compile_part(
+    part: Part, glue: Callable[[Any], Any], layout: Layout, key: str, into: Callback
+) -> str | None:
+    """Returns what prevents it, if anything. That is remembered, for the attempt takes a while."""
+    function = getattr(part.function, "func", part.function)
+    if getattr(part.function, "args", ()) or not isinstance(function, FunctionType) or not _is_own(function):
+        return f"{part.place}: {part.name} is not a plain function of your own"
+    folder = cache_folder("obstacles")
+    note = folder and folder / f"{digest(key, compiler_digest())}.json"
+    found = note and read_record(note)
+    if not found or linecache.getline(found["file"], found["line"]) != found["text"]:
+        copier = Copier(partial(_checked_jit, key=key))
+        try:
+            with checking_bounds(), warnings.catch_warnings(action="ignore"):
+                into.compile(lambda: inline_allocating(glue(copier.copy(function))), key, layout)
+            return None
+        except OSError:
+            raise
+        except Exception as error:
+            file, line = _stopped_at(error)
+        found = {"file": file, "line": line, "text": linecache.getline(file, line)}
+        if note:
+            write_record(note, found)
+    if not found["line"]:
+        return f"{part.place}: numba cannot compile {part.name}, or take what it is given"
+    return f"{place(found['file'], found['line'])}: numba cannot compile `{found['text'].strip():.100}`"
+
+
+def _checked_jit(function: FunctionType, key: str) -> Any:
     """With Python's checks of indices and divisors. Inlining lets the compiler prove most of them away."""
     # Cached code names its module, which must be there to import, and its symbols must differ from others'.
     function.__module__, function.__qualname__ = __name__, f"{function.__name__}_{key}"
     function.__globals__["__name__"] = __name__
-    options: Any = {"boundscheck": True, "forceinline": True, "no_cpython_wrapper": True}
-    return numba.njit(**options | {"no_cfunc_wrapper": True})(function)
+    options: Any = {"boundscheck": True, "error_model": "python", "forceinline": True}
+    return numba.njit(**options | {"no_cfunc_wrapper": True, "no_cpython_wrapper": True})(function)
 
 
 class Copier:
@@ -77,7 +115,7 @@ def _is_own(value: Any) -> bool:
     return bool(file) and not is_library(file)
 
 
-def obstacle(error: Exception) -> tuple[str, int]:
+def _stopped_at(error: Exception) -> tuple[str, int]:
     """The file and line that numba stopped at, if it names any of the user's."""
     for match in _PLACES.finditer(str(error)):
         name, line = match[1] or match[3], int(match[2] or match[4])

@@ -11,6 +11,7 @@ from typing import Any
 from nkcore.caches import cache_folder
 from nkcore.digests import file_digest
 from nkcore.errors import InputError, SlowPartWarning
+from nkcore.parts.binding import TOLD
 from nkcore.usercode.reads import files_read
 
 
@@ -18,6 +19,8 @@ from nkcore.usercode.reads import files_read
 def observing(folder: Path, facts: dict[str, Any]) -> Iterator[None]:
     """Add `notices` and `uses` to the facts of a receipt. `folder` is the study file's."""
     began, cache, show = time.time_ns(), cache_folder(), warnings.showwarning
+
+    TOLD.clear()  # each job's receipt has its own notices
 
     def keep(message: Any, category: Any, *place: Any) -> None:
         if category is SlowPartWarning:

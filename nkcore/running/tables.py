@@ -51,11 +51,13 @@ def _bits(flags: np.ndarray) -> pa.Buffer:
 
 
 def _text_buffers(values: np.ndarray) -> list[pa.Buffer]:
-    texts = values.tolist()
+    """From bytes, which NumPy pads with zeros, or from objects."""
     if values.dtype.kind != "S":
-        texts = [text.encode() if isinstance(text, str) else text for text in texts]
-    ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)))
-    return [pa.py_buffer(np.r_[0, ends]), pa.py_buffer(b"".join(texts))]
+        values = np.array([text.encode() if isinstance(text, str) else text for text in values.tolist()], "S")
+    lengths, octets = np.char.str_len(values), np.ascontiguousarray(values).view(np.uint8)
+    if (lengths < values.itemsize).any():
+        octets = octets[(np.arange(values.itemsize) < lengths[:, None]).ravel()]
+    return [pa.py_buffer(np.r_[0, np.cumsum(lengths)]), pa.py_buffer(octets)]
 
 
 def _column(values: np.ndarray | pa.Array | None, kind: pa.DataType, length: int) -> pa.Array:
@@ -65,7 +67,8 @@ def _column(values: np.ndarray | pa.Array | None, kind: pa.DataType, length: int
     if isinstance(values, pa.Array):
         return values
     valid = None
-    if values.dtype.kind in "fO" and not (known := (values == values) & (values != None)).all():  # noqa: E711
+    known = (values == values) & (values != None) if values.dtype == object else values == values  # noqa: E711
+    if values.dtype.kind in "fO" and not known.all():
         values, valid = np.where(known, values, b"" if kind == _TEXT else 0), _bits(known)
     if kind == _TEXT:
         return pa.Array.from_buffers(pa.large_string(), length, [valid, *_text_buffers(values)]).cast(kind)

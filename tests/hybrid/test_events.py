@@ -9,7 +9,8 @@ from scipy import stats
 import nkcore
 from nkcore.hybrid.events import advance
 from nkcore.hybrid.settings import HybridSettings
-from nkcore.hybrid.state import OUTCOME, Conditions, Log, Population, Scratch
+from nkcore.hybrid.state import Conditions, Log, Population, Scratch
+from nkcore.kind import Shape
 from tests.reference import tables
 from tests.reference.worlds import all_genotypes
 
@@ -17,11 +18,18 @@ from tests.reference.worlds import all_genotypes
 def after_event(landscape, genotypes, seed=0, phenotypes=None, event=1, steps=0, **settings):
     """The phenotypes after one event."""
     size, sites = genotypes.shape
-    method = HybridSettings.parse({"population_size": size} | settings).resolved(sites, landscape.moves)
-    population, scratch = Population.allocate(landscape, size, 1), Scratch.allocate(landscape, size)
-    log = Log(np.zeros((method.events, 2)), np.zeros(1, OUTCOME), np.zeros((1, landscape.words), np.int32))
-    conditions = Conditions.of([method], sites, landscape.settings.neutral)
-    arguments = landscape.surface, conditions, population, scratch, log
+    shape = Shape(sites, landscape.moves, sites)
+    method = HybridSettings.parse({"population_size": size} | settings).fitted(landscape.settings, shape)
+    population = Population.allocate(landscape, size, 1)
+    scratch = Scratch.allocate(landscape, size, method.parents, np.zeros(5, np.uint64), False)
+    conditions = Conditions.of([method], landscape, lambda *_: 0, 0)
+    arguments = (
+        landscape.surface,
+        conditions,
+        population,
+        scratch,
+        Log.allocate(conditions.records, landscape.words),
+    )
     advance(*arguments, (seed, 0, 0))
     room = population.genotypes.shape[2]
     population.genotypes[0] = landscape.pack(genotypes, room)

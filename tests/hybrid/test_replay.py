@@ -62,7 +62,7 @@ def test_starts_on_a_measured_landscape(tmp_path):
 
 @pytest.mark.parametrize("start", ["011", "0121", ["0110"] * 51, [], 0.5])
 def test_bad_starts(start):
-    with pytest.raises(nkcore.InputError, match="^start: "):
+    with pytest.raises(nkcore.InputError, match=r"^start: "):
         nkcore.simulate(n=4, k=1, start=start)
 
 

@@ -82,10 +82,10 @@ def test_the_outcomes_follow_from_the_traces(subject, method):
     assert (runs["best_final"] == best[:, -1]).all() and (runs["mean_final"] == mean[:, -1]).all()
     assert (mean <= best).all() and (best.max(axis=1) <= runs["best_ever"]).all()
     assert (runs["evaluations"] == method.get("budget", outcome.evaluations[-1])).all()
-    assert (np.diff(outcome.evaluations) > 0).all()
+    assert (np.diff(outcome.evaluations[1:]) > 0).all()
     for name, trace in outcome.traces.items():
-        np.testing.assert_allclose(outcome.means[name], trace.mean(axis=0), atol=1e-12)
-        np.testing.assert_allclose(outcome.spreads[name], 3 * trace.var(axis=0), atol=1e-9)
+        np.testing.assert_allclose(outcome.means[name][1:], trace.mean(axis=0), atol=1e-12)
+        np.testing.assert_allclose(outcome.spreads[name][1:], 3 * trace.var(axis=0), atol=1e-9)
     if not getattr(subject.settings, "change_every", None):
         for at, _ in enumerate(Bank(5, range(3)).visit(landscape)):
             assert landscape.fitness(runs["best_solution"][at].decode()) == runs["best_ever"][at]

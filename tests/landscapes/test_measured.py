@@ -71,7 +71,7 @@ def test_a_genotype_with_an_allele_that_was_never_measured_is_unmeasured(tmp_pat
     landscape = nkcore.landscape(path=path)
     np.testing.assert_array_equal(landscape.fitness(["011", "210", "010"]), [np.nan, np.nan, 1.5])
     for genotype in ("01", [0, 1, 0]):
-        with pytest.raises(nkcore.InputError, match="is not a genotype"):
+        with pytest.raises(nkcore.InputError, match="a genotype"):
             landscape.fitness([genotype])
 
 

@@ -1,4 +1,4 @@
-"""Users' parts that copy the built-in rules, and built-in rules on users' landscapes, against the plain model."""
+"""Built-in rules as users' parts, and on users' landscapes, against the plain model."""
 
 import numpy as np
 import pytest

@@ -104,7 +104,7 @@ def test_a_mistake_in_fitness_is_not_blamed_on_the_rule_that_asked():
 
 
 def test_with_debug_an_exception_comes_as_it_is():
-    with pytest.raises(ValueError, match="^too many$"):
+    with pytest.raises(ValueError, match=r"^too many$"):
         nkcore.simulate(**MODEL | {"fitness": fitness}, case=3, debug=True)
 
 

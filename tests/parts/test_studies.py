@@ -59,7 +59,7 @@ def test_settings_make_grids_and_columns_and_edits_rerun_only_what_uses_them(fol
     assert len(folder.sql("SELECT DISTINCT condition_key FROM summary")) == 9
     edit(folder.path / "model.py", "def score", "# A comment.\n\n\ndef score")
     edit(folder.path / "model.py", "table.txt", "other.txt")
-    assert not folder.plan().pending
+    assert not folder.plan().runs_left
     edit(folder.path / "helper.py", "1 *", "7 *")
     assert folder.compute().runs_left == 6 * 5
     assert folder.sql("SELECT max(optimum_fitness) FROM landscapes") == [(9.5,)]
@@ -80,7 +80,7 @@ def test_a_slow_part_is_named_once_and_the_file_that_it_reads_counts(folder):
         assert len(plan.pending) > 4 and folder.sql("SELECT peak_best FROM summary") == [(peak,)]
     [notice] = ending(plan)
     assert "model.py, line 12: numba cannot compile `return np.loadtxt(" in notice
-    assert not folder.plan().pending
+    assert not folder.plan().runs_left
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_a_replay_has_the_numbers_of_the_study(folder):
 
 def test_no_part_can_take_the_name_of_a_column(folder):
     folder.edit(sweeps=[{"problem": {"kind": "nk", "n": 5, "k": 1}, "method": METHOD}]).compute()
-    views = "SELECT DISTINCT column_name FROM duckdb_columns JOIN duckdb_views USING (database_name) WHERE table_name = view_name AND NOT duckdb_views.internal"
+    views = "SELECT column_name FROM duckdb_columns WHERE table_name IN (SELECT view_name FROM duckdb_views)"
     names = {re.sub("_(se|low|high)$", "", name) for (name,) in folder.sql(views)}
     assert len(names) > 100 and names <= built_in_names()
 

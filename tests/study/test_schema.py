@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nkcore.conditions.kinds import METHODS, PROBLEMS, parse, setting_columns
+from nkcore.conditions.kinds import METHODS, PROBLEMS, parse, with_parts
 from nkcore.errors import InputError
 from nkcore.jobs.folders import Store
 from nkcore.launch.outlook import outlook
+from nkcore.parts.scripts import Scripts, setting_columns
 from nkcore.planning.plan import Plan
 from nkcore.study.bundled import ROOT, bundled_studies
 from nkcore.study.schema import read_study
@@ -49,14 +50,12 @@ def test_the_as_written_study_differs_only_in_mutation():
     "path", [*bundled_studies().values(), ROOT / "config/starter.yaml"], ids=lambda path: path.stem
 )
 def test_bundled_studies_read_and_survive_the_trip_to_a_job(path):
-    study = read_study(path)
+    study, scripts = read_study(path), Scripts(path.parent)
     assert study.figures
     for condition in study.conditions[:50]:
-        assert (
-            parse(PROBLEMS, condition.subject.settings.model_dump()).model_dump()
-            == condition.subject.settings.model_dump()
-        )
-        assert parse(METHODS, condition.computed.model_dump()).model_dump() == condition.computed.model_dump()
+        for kinds, sent in ((PROBLEMS, condition.subject.settings), (METHODS, condition.computed)):
+            received = parse(kinds, with_parts(kinds, sent.model_dump(), scripts))
+            assert received.model_dump() == sent.model_dump()
 
 
 def test_yaml_is_read_as_researchers_mean_it(read):

@@ -16,8 +16,9 @@ from nkcore.landscapes.landscape import Landscape, shift_for
 from nkcore.landscapes.settings import separator_of
 from nkcore.landscapes.statistics import Statistics
 from nkcore.landscapes.surface import Genome, Scale
-from nkcore.parts.binding import BoundPart, Stage
+from nkcore.parts.binding import BoundPart
 from nkcore.parts.checks import number, view
+from nkcore.parts.stage import Stage
 
 _SLOTS = 2**16  # of remembered fitness; with more they would fall out of the processor's cache
 _WORTH_REMEMBERING = 5e-8  # seconds for a call, a few times a look-up's
@@ -111,7 +112,7 @@ class CustomLandscape(Landscape):
             Genome(settings.n, self.words, self.shift, self.moves, False, False),
             settings.alleles,
             *self.move_table(),
-            self._fitness.address,
+            self._fitness.callback.address,
             self._row,
             np.empty(slots),
             np.zeros((owned, self.words), np.int32),

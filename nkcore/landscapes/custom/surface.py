@@ -6,7 +6,7 @@ import numpy as np
 
 from nkcore.compiled.callbacks import call
 from nkcore.compiled.dispatch import pick
-from nkcore.compiled.jit import inline
+from nkcore.compiled.jit import inline, outline
 from nkcore.compiled.lanes import WIDTH, Floats, Ints, Mask, bits, floats, gather, ints, load, store, where
 from nkcore.compiled.streams import Stream, below
 from nkcore.landscapes import surface as generic
@@ -90,7 +90,7 @@ def _evaluate(surface: Custom, genes: np.ndarray, walker: int) -> float:
     return value
 
 
-@inline
+@outline
 def _evaluate_lanes(surface: Custom, genes: np.ndarray, first: int) -> Floats:
     missing = 255
     if len(surface.known) and not len(surface.owners):

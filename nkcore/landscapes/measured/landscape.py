@@ -1,17 +1,12 @@
 """A landscape of measured genotypes, with any number of alleles a site and gaps between them."""
 
-import re
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from nkcore.compiled.lanes import padded
-from nkcore.errors import InputError
-from nkcore.landscapes.files.mutations import parse_label
 from nkcore.landscapes.landscape import Landscape, shift_for
-from nkcore.landscapes.measured.measurements import Measurements, sort_keys
-from nkcore.landscapes.measured.settings import FileSettings
+from nkcore.landscapes.measured.measurements import Measurements
 from nkcore.landscapes.measured.surface import Index, Measured, fill_slots, survey
 from nkcore.landscapes.statistics import Statistics, correlation, ratio
 from nkcore.landscapes.surface import ABSENT, Genome, Scale
@@ -53,7 +48,7 @@ class MeasuredLandscape(Landscape):
 
     def __repr__(self) -> str:
         size = f"{len(self.alleles):,} genotypes of {len(self.alphabets):,} sites"
-        return f"{type(self).__name__}({self.settings.reading}; {size})"
+        return f"{type(self).__name__}({self.settings.reading or self.settings.kind}; {size})"
 
     def examples(self, count: int, rng: np.random.Generator) -> np.ndarray:
         return rng.choice(self.alleles, count)
@@ -106,46 +101,3 @@ class MeasuredLandscape(Landscape):
     def distances(self, alleles: np.ndarray) -> np.ndarray:
         """The number of sites at which each measured genotype differs from this one."""
         return np.count_nonzero(self.alleles != alleles, axis=1)
-
-
-class MutationLandscape(MeasuredLandscape):
-    """A table of mutations. Genotypes go by their labels in it, and can be given by their letters too."""
-
-    def __init__(self, settings: Any, table: Measurements, wild_type: dict[str, str]) -> None:
-        super().__init__(settings, table)
-        self.wild_type = wild_type  # each site's position and letter
-
-    @property
-    def positions(self) -> list[str]:
-        return list(self.wild_type)
-
-    def texts(self, alleles: np.ndarray) -> np.ndarray:
-        known, wanted = (sort_keys(np.ascontiguousarray(one, np.uint8)) for one in (self.alleles, alleles))
-        rows = np.searchsorted(known, wanted).clip(max=len(known) - 1)
-        labels = np.array([self.table.genotype(row).encode() for row in rows])
-        measured = known[rows] == wanted
-        return labels if measured.all() else np.where(measured, labels, super().texts(alleles))
-
-    def _parse(self, genotype: str) -> list[int]:
-        mutations = parse_label(genotype) if isinstance(genotype, str) else None
-        if mutations is None:
-            if isinstance(genotype, str) and re.search(r"\d", genotype):  # no allele is a digit
-                raise InputError(f"{genotype!r:.80} is not a label such as {self.table.genotype(0)!r:.80}")
-            return super()._parse(genotype)
-        for position, old, _ in mutations:
-            if (letter := self.wild_type.get(position, old)) != old:
-                raise InputError(
-                    f"{genotype!r:.80} has {old} at {position}, where the wild type has {letter}"
-                )
-        letters = self.wild_type | {position: new for position, old, new in mutations if new != old}
-        if len(letters) > len(self.wild_type):  # no row changes that position
-            return [-1] * len(self.wild_type)
-        return super()._parse("".join(letters.values()))
-
-
-def read(settings: FileSettings, folder: Path) -> MeasuredLandscape:
-    table = settings.measurements(folder)
-    settings = settings.with_columns(*table.columns)
-    if table.wild_type:
-        return MutationLandscape(settings, table, table.wild_type)
-    return MeasuredLandscape(settings, table)

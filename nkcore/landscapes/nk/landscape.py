@@ -104,7 +104,7 @@ class TabulatedNK(NKLandscape):
 
     def _build(self, extremes: tuple[int, int] | None) -> None:
         found = self._tabulate(self.terms, self._tabulation.keys, self._work)
-        self.surface = self._tabulation.table(self._scale(found))
+        self.surface = self._tabulation.table(self._scale(found), survey_follows=self.survey_follows)
 
 
 class WideNK(NKLandscape):

@@ -165,7 +165,7 @@ class NKSettings(LandscapeSettings):
 
     @property
     def is_surveyed_in_passing(self) -> bool:
-        return self.tabulated and self.n > 16
+        return self.tabulated and self.n > 12
 
     @property
     def reads_extremes(self) -> bool:

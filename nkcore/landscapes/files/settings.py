@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class FileSettings(LandscapeSettings):
     """A measured landscape, the same for every replicate."""
 
-    maker = "nkcore.landscapes.measured.landscape:read"
+    maker = "nkcore.landscapes.files.landscape:read"
     source = (*COMMON_SOURCE, "landscapes/measured", "landscapes/files")
     # The columns follow the file, so a figure may compare files whose columns differ.
     acts_with: ClassVar = {"genotype_column": ("path", None), "fitness_column": ("path", None)}
