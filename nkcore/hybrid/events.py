@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from nkcore.compiled.blocks import copy_rows
 from nkcore.compiled.generator import seed_generator
 from nkcore.compiled.jit import inline, large_kernel
 from nkcore.compiled.lanes import WIDTH, four_registers, load, store, where
@@ -127,7 +128,12 @@ def _live(
     lifetime, budget, spent, size = condition.lifetime, condition.budget, outcome.spent, condition.founders
     is_observed = condition.measures or condition.recorders or condition.counts_vary
     top, best, mean, innate = _take_stock(surface, run, start > 0 and (is_observed or stop >= outcome.events))
-    age, restless, best_sum, mean_sum = start % (lifetime + 1), True, outcome.best_sum, outcome.mean_sum
+    age, restless, best_sum, mean_sum = (
+        start % (lifetime + 1),
+        outcome.restless > 0,
+        outcome.best_sum,
+        outcome.mean_sum,
+    )
     # Adults are read in the last environment: scored again if it is new, and never long before it.
     has_adults, adults, first = age == lifetime, (best, mean), start + (start > 0)
 
@@ -174,7 +180,22 @@ def _live(
                     break
     outcome.best_adult, outcome.mean_adult = adults if has_adults and condition.forgets else (best, mean)
     outcome.best_final, outcome.mean_final, outcome.innate_final = best, mean, innate
-    outcome.spent, outcome.best_sum, outcome.mean_sum = spent, best_sum, mean_sum
+    outcome.spent, outcome.best_sum, outcome.mean_sum, outcome.restless = spent, best_sum, mean_sum, restless
+
+
+@inline
+def _hand_on(populations: Population, conditions: Conditions, log: Log, number: int) -> None:
+    """Make the next condition's run what this one has been so far."""
+    slot, next_slot = number % len(populations.stream), (number + 1) % len(populations.stream)
+    copy_rows(populations.genotypes, slot, next_slot, 1)
+    copy_rows(populations.phenotypes, slot, next_slot, 1)
+    copy_rows(populations.steps, slot, next_slot, 1)
+    copy_rows(populations.deck, slot, next_slot, 1)
+    copy_rows(populations.stream, slot, next_slot, 1)
+    copy_rows(log.outcomes, number, number + 1, 1)
+    copy_rows(log.solutions, number, number + 1, 1)
+    condition, heir = conditions.records[number], conditions.records[number + 1]
+    copy_rows(log.trace, condition.trace_start, heir.trace_start, condition.handed_on + 1)
 
 
 @large_kernel
@@ -191,11 +212,8 @@ def advance(
     surface, conditions = by_reference(terrain), by_reference(plans)
     scratch, log, stream = by_reference(memory), by_reference(output), four_registers()
     for number in range(len(conditions.records)):
-        condition, outcome, slot = (
-            conditions.records[number],
-            log.outcomes[number],
-            number % len(populations.stream),
-        )
+        condition, outcome = conditions.records[number], log.outcomes[number]
+        slot, done = number % len(populations.stream), max(start, condition.taken_over)
         population = by_reference(
             Population(
                 populations.genotypes[slot],
@@ -205,20 +223,26 @@ def advance(
                 populations.stream[slot],
             )
         )
-        if not start:
+        run = condition, population, scratch
+        if not done:
             outcome.best_ever, outcome.best_sum, outcome.mean_sum = -np.inf, 0.0, 0.0
-            outcome.evaluations_to_target, outcome.spent, outcome.events = (
-                0,
-                condition.founders,
-                condition.events,
-            )
+            outcome.evaluations_to_target, outcome.spent = 0, condition.founders
             seed_state(population.stream, seed)
-        if start >= outcome.events:
+        if not start:
+            outcome.events = condition.events
+        if done >= outcome.events:
             continue
         resume(stream, population.stream)
-        if not start:
-            _found(surface, (condition, population, scratch), conditions.starts, stream)
+        if not done:
+            _found(surface, run, conditions.starts, stream)
         if condition.draws_for_user:
             seed_generator(scratch.desk.rng, seed + start)
-        _live(surface, (condition, population, scratch), conditions, log, (number, start, stop), stream)
-        suspend(stream, population.stream)
+        outcome.restless |= done == start  # on a landscape that is new to it
+        for is_shared in range(condition.handed_on > 0, -1, -1):
+            end = condition.handed_on if is_shared else stop
+            if end > done:
+                _live(surface, run, conditions, log, (number, done, end), stream)
+            suspend(stream, population.stream)
+            if is_shared:
+                _hand_on(populations, conditions, log, number)
+            done = end

@@ -223,6 +223,13 @@ class HybridSettings(MethodSettings):
     def learning_events(self) -> int:
         return self.events - (self.events // (self.lifetime + 1) if self.reproductions else 0)
 
+    @property
+    def last_lesson(self) -> int:
+        """The event that ends the last whole lifetime, or else the run."""
+        events, lifetime = self.events, self.lifetime
+        is_one_life = events < lifetime or not self.reproductions
+        return events if is_one_life else events - (events - lifetime) % (lifetime + 1)
+
     def fitted(self, problem: Any, shape: Shape) -> Self:
         if not problem.is_landscape:
             raise SettingError("kind", f"hybrid runs on landscapes, not on {problem.kind}")

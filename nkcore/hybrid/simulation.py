@@ -10,6 +10,7 @@ from nkcore.compiled.jit import SameTypes, lean_kernel
 from nkcore.errors import InputError
 from nkcore.hybrid.events import advance
 from nkcore.hybrid.settings import HybridSettings
+from nkcore.hybrid.sharing import order_to_share
 from nkcore.hybrid.stages import Cast
 from nkcore.hybrid.state import EVALUATIONS, OUTCOME, RECORDED, Conditions, Log, Population, Scratch
 from nkcore.landscapes.bank import Bank
@@ -89,8 +90,11 @@ def run_hybrids(
     landscape: Landscape, methods: Sequence[HybridSettings], bank: Bank, **_: Any
 ) -> list[Outcome]:
     """One outcome for each fitted method, over the bank's replicates."""
-    batches = _batches(methods, len(landscape.variable_sites))
-    return [outcome for batch in batches for outcome in Batch(landscape, batch).run(bank)]
+    order = order_to_share(methods)
+    batches = _batches([methods[at] for at in order], len(landscape.variable_sites))
+    outcomes = (outcome for batch in batches for outcome in Batch(landscape, batch).run(bank))
+    by_place = dict(zip(order, outcomes, strict=True))
+    return [by_place[at] for at in range(len(methods))]
 
 
 class Batch:
@@ -100,7 +104,7 @@ class Batch:
         self.landscape, self.methods = landscape, methods
         longest, size = max(one.events for one in methods), max(one.population_size for one in methods)
         self._epochs = range(0, longest, landscape.settings.epoch or longest)
-        self._populations = Population.allocate(landscape, size, len(methods) if len(self._epochs) > 1 else 1)
+        self._populations = Population.allocate(landscape, size, len(methods) if len(self._epochs) > 1 else 2)
         is_recorded, rng = bool(watcher or any(method.record for method in methods)), Generator()
         parents = max(method.parents for method in methods)
         self.scratch = Scratch.allocate(landscape, size, parents, rng.state, is_recorded)

@@ -10,6 +10,7 @@ from nkcore.compiled.lanes import WIDTH, aligned, padded
 from nkcore.compiled.streams import STATE
 from nkcore.errors import InputError
 from nkcore.hybrid.settings import HybridSettings
+from nkcore.hybrid.sharing import shared_events
 from nkcore.landscapes.landscape import Landscape
 from nkcore.outcomes import SERIES
 from nkcore.settings import SettingError
@@ -23,22 +24,20 @@ Condition = Any  # a record with the fields that `_condition` lists
 OUTCOME = np.dtype(
     [(name, "f8") for name in ("best_ever", "best_adult", "mean_adult", "best_final", "mean_final")]
     + [(name, "f8") for name in ("innate_final", "learned_distance", "best_sum", "mean_sum")]
-    + [(name, "i8") for name in ("evaluations_to_target", "spent", "events")]
+    + [(name, "i8") for name in ("evaluations_to_target", "spent", "events", "restless")]
 )
 
 
 def _condition(method: HybridSettings, sites: int, neutral: bool) -> dict[str, float | int]:
     """The settings as the kernel reads them."""
     size, rate = method.population_size, float(method.mutation_rate or 0)
-    lifetime, events = method.lifetime if method.reproductions else NEVER, method.events
     return {
         "size": size,
         "founders": min(size, method.budget or size),
         "elite": method.elite,
-        "lifetime": lifetime,
-        "events": events,
-        # The event that ends the last whole lifetime, or else the run.
-        "last_lesson": events if events < lifetime else events - (events - lifetime) % (lifetime + 1),
+        "lifetime": method.lifetime if method.reproductions else NEVER,
+        "events": method.events,
+        "last_lesson": method.last_lesson,
         "forgets": int(method.forgets),
         "counts_vary": int(method.counts_vary),
         "budget": method.budget or NEVER,
@@ -107,8 +106,10 @@ class Conditions(NamedTuple):
         """`address` gives that of a user's part, and `watcher` is that of a further recorder."""
         rows, odds, starts, recorders = [], [], [], list[int]()
         odds_at = starts_at = trace_at = 0
-        for method in methods:
+        shared = [0] * len(methods) if landscape.settings.epoch else shared_events(methods)
+        for method, taken_over, handed_on in zip(methods, shared, [*shared[1:], 0], strict=True):
             row = _condition(method, len(landscape.variable_sites), landscape.settings.neutral)
+            row |= {"taken_over": taken_over, "handed_on": handed_on}
             for role in ("learning", "selection", "crossover", "mutation"):
                 row[f"{role}_call"] = address(getattr(method, role), method.population_size)
             own = [address(part, method.population_size) for part in method.record or ()] + [watcher] * bool(

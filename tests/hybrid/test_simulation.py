@@ -205,3 +205,18 @@ def test_an_unknown_optimum_is_null():
     assert "raw fitness" in repr(result)
     with pytest.raises(nkcore.InputError, match="found_optimum is null"):
         nkcore.compare(result, result, "found_optimum")
+
+
+@pytest.mark.parametrize(
+    "learning", [{"genes_examined": 2}, {"temperature": 0.1, "learning_cost": 0.01}], ids=str
+)
+def test_sharing_the_first_lifetime_changes_no_run(subject, learning):
+    schedules = ["30:2", "2:3", "30:0", "2:1", "0:4", "5:2", "30:1"]
+    methods = [
+        learning | {"schedule": schedule, "inheritance": inheritance, "population_size": 9}
+        for schedule in schedules
+        for inheritance in ("darwinian", "lamarckian")
+    ]
+    landscape = subject.settings.landscape(Path())
+    for method, together in zip(methods, run(subject, methods, landscape=landscape), strict=True):
+        assert_same(together, run(subject, [method], landscape=landscape)[0])

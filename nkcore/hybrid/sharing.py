@@ -1,0 +1,31 @@
+"""Runs that learn alike are one run until the first of them reproduces, so those events are made once.
+
+Conditions are put in order of lifetime. Each hands its state on to the next at the end of its first.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from nkcore.hybrid.settings import HybridSettings
+
+
+def _childhood(method: HybridSettings) -> str:
+    """All that decides the first lifetime, or nothing where more than the population would be handed on."""
+    if method.parts or method.measures or method.budget or not method.lifetime:
+        return ""
+    learning = method.genes_examined, method.accept_worse, method.temperature, method.learning_cost
+    return repr((method.population_size, method.start, learning))
+
+
+def order_to_share(methods: Sequence[HybridSettings]) -> list[int]:
+    return sorted(range(len(methods)), key=lambda at: (_childhood(methods[at]), methods[at].lifetime))
+
+
+def shared_events(methods: Sequence[HybridSettings]) -> list[int]:
+    """For each, the events that it takes over from the one before. It always has a lesson of its own left."""
+    return [0] + [
+        before.lifetime * (_childhood(before) == _childhood(method) != "")
+        if before.lifetime <= method.lifetime and before.lifetime < method.last_lesson
+        else 0
+        for before, method in pairwise(methods)
+    ]
