@@ -1,5 +1,6 @@
 """What every kind of problem and of method declares about itself, so that nothing else asks which it is."""
 
+import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
@@ -107,6 +108,7 @@ class ProblemSettings(Kind):
     """Each also has `kind`, `goal` and `n`. One that is no landscape has `build(seed)` for the optimisers."""
 
     is_landscape: ClassVar[bool] = False
+    raw_range: ClassVar[tuple[float, float]] = (0, math.inf)  # of its values, unless they are normalised
     is_costly: ClassVar[bool] = False  # if so, each run is a job of its own, and keeps a journal
 
     @property

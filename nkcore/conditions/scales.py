@@ -1,11 +1,9 @@
 """The scale on which a condition's fitness is measured. Different scales are never joined or subtracted."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
 from nkcore.conditions.kinds import PROBLEMS
-from nkcore.objectives.settings import ObjectiveSettings
 from nkcore.outcomes import FITNESS_OUTCOMES
 from nkcore.settings import SettingError
 
@@ -25,10 +23,7 @@ def is_raw_nk(row: Row) -> bool:
 
 def known_range(row: Row) -> tuple[float, float]:
     """The least and the greatest fitness or value that the settings allow."""
-    if row.get("normalise") or is_raw_nk(row):
-        return 0, 1
-    in_users_units = row.get("moves") or issubclass(PROBLEMS[row["problem"]], ObjectiveSettings)
-    return -math.inf if in_users_units else 0, math.inf
+    return (0, 1) if row.get("normalise") else PROBLEMS[row["problem"]].raw_range
 
 
 def check_comparable(first: Row, second: Row, outcome: str, key: str = "outcome") -> None:

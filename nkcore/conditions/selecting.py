@@ -6,7 +6,7 @@ from typing import Any
 
 from nkcore.conditions.columns import BUILT_IN, StudyColumns, as_text
 from nkcore.conditions.kinds import PROBLEMS, all_setting_columns
-from nkcore.hybrid.settings import resolve_genes
+from nkcore.hybrid.automatic import resolve_genes
 from nkcore.settings import SettingError, mapping, parse_rate, resolve_rate, unknown
 
 Row = Mapping[str, Any]

@@ -6,23 +6,19 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, InstanceOf, field_validator
 
+from nkcore.hybrid.automatic import filled_in
 from nkcore.hybrid.costs import run_cost
 from nkcore.hybrid.starts import checked_starts, start_texts
 from nkcore.kind import Cost, MethodSettings, Shape
 from nkcore.outcomes import SERIES
 from nkcore.parts.part import Part
-from nkcore.settings import Rate, SettingError, automatic, resolve_rate
+from nkcore.settings import Rate, SettingError, automatic
 
 MAX_EVENTS = 1_000_000
 MAX_POPULATION = 100_000
 MAX_GENES = 2**26  # population_size times n
 _BUILT_IN = {"selection": "rank", "crossover": "uniform", "mutation": "per_site"}
 _FEW = 10  # with a budget, a user's learning rule must make one evaluation in so many calls
-
-
-def resolve_genes(examined: int | str, moves: int) -> int | str:
-    """The number that a word for `genes_examined` stands for. Anything else stays as it is."""
-    return {"stochastic": 1, "steepest": moves}.get(str(examined), examined)
 
 
 class HybridSettings(MethodSettings):
@@ -240,9 +236,8 @@ class HybridSettings(MethodSettings):
             )
         if self.population_size * n > MAX_GENES:
             raise SettingError("population_size", f"must be at most {MAX_GENES // n:,} at n = {n}")
-        filled = self._learning(shape.moves) | self._mutation(n) | self._inheritance() | self._selection()
         start = self.start and checked_starts(self.start, problem.alphabet, shape.n, self.population_size)
-        whole = self.model_copy(update=filled | self._mating(n) | {"start": start})
+        whole = self.model_copy(update=filled_in(self, shape) | {"start": start})
         if whole.events > MAX_EVENTS:
             key = "schedule" if self.budget is None else "budget"
             raise SettingError(key, f"makes {whole.events:,} events; the limit is {MAX_EVENTS:,}")
@@ -277,72 +272,3 @@ class HybridSettings(MethodSettings):
 
     def cost(self, problem: Any, shape: Shape) -> Cost:
         return run_cost(self, problem, shape)
-
-    def _refuse_idle(self, key: str) -> None:
-        for idle, (other, needed) in self.acts_with.items():
-            if other == key and idle in self.model_fields_set and getattr(self, idle):
-                raise SettingError(idle, f"has no effect on your own {key}; it needs {key}: {needed}")
-
-    def _learning(self, moves: int) -> dict[str, Any]:
-        if isinstance(self.learning, Part):
-            self._refuse_idle("learning")
-            return {"genes_examined": None}
-        examined = resolve_genes(self.genes_examined or "steepest", moves)
-        if int(examined) > moves:
-            raise SettingError(
-                "genes_examined", f"must be from 1 to {moves}, the one-site changes here; got {examined}"
-            )
-        return {"genes_examined": examined}
-
-    def _mutation(self, n: int) -> dict[str, Any]:
-        if isinstance(self.mutation, Part):
-            self._refuse_idle("mutation")
-            return {"mutation_rate": None}
-        rate = "1/n" if self.mutation_rate is None else self.mutation_rate
-        return {"mutation_rate": resolve_rate("mutation_rate", rate, n)}
-
-    def _inheritance(self) -> dict[str, Any]:
-        if "lamarckian_probability" not in self.model_fields_set:
-            return {"lamarckian_probability": float(self.inheritance == "lamarckian")}
-        if "inheritance" not in self.model_fields_set:
-            return {"inheritance": "lamarckian" if self.lamarckian_probability else "darwinian"}
-        if self.inheritance == "darwinian" and self.lamarckian_probability:
-            raise SettingError(
-                "lamarckian_probability", "contradicts inheritance: darwinian; leave inheritance out"
-            )
-        return {}
-
-    def _selection(self) -> dict[str, Any]:
-        filled = {}
-        for scheme, key, default in (
-            ("tournament", "tournament_size", 3),
-            ("truncation", "truncation_share", 0.5),
-        ):
-            if self.selection == scheme:
-                filled[key] = getattr(self, key) or default
-            elif getattr(self, key):
-                raise SettingError(
-                    key, f"has no effect on {self.selection} selection; it needs selection: {scheme}"
-                )
-        return filled
-
-    def _mating(self, sites: int) -> dict[str, Any]:
-        given = self.model_fields_set
-        parents = 1 if self.crossover == "none" and "parents" not in given else self.parents
-        crossover = "none" if parents == 1 and "crossover" not in given else self.crossover
-        cuts = {"one_point": 1, "two_point": 2}.get(str(crossover), 0)
-        of_two = cuts or isinstance(crossover, Part)
-        if (parents == 1) != (crossover == "none") or (of_two and parents != 2):
-            needs = (
-                "exactly 1 parent"
-                if crossover == "none"
-                else "exactly 2 parents"
-                if of_two
-                else "2 or more parents"
-            )
-            raise SettingError("crossover", f"{crossover} needs {needs}, but parents is {parents}")
-        if cuts >= sites:
-            raise SettingError(
-                "crossover", f"{crossover} needs at least {cuts + 1} variable sites; there are {sites}"
-            )
-        return {"parents": parents, "crossover": crossover}

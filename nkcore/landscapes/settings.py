@@ -1,5 +1,6 @@
 """What every kind of landscape declares about itself."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from pkgutil import resolve_name
@@ -26,6 +27,7 @@ class LandscapeSettings(ProblemSettings):
 
     goal: ClassVar[str] = "maximize"
     is_landscape = True
+    raw_range = (-math.inf, math.inf)
     # A function of (settings, folder) that makes the `Landscape`. It goes by name, as it imports numba.
     maker: ClassVar[str]
 

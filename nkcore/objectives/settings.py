@@ -1,5 +1,6 @@
 """The study-file forms of a user's own objective: a Python function, or an external command."""
 
+import math
 import os
 import re
 import shlex
@@ -41,6 +42,7 @@ class ObjectiveSettings(EvaluationSettings, ProblemSettings):
     """What both forms share."""
 
     is_costly = True
+    raw_range = (-math.inf, math.inf)
     # A function of (subject, method, seed, journals) that makes a run. By name, as planning needs none.
     searcher: ClassVar[str] = "nkcore.running.journals:run_from_journal"
     source = ("evaluation", "journal", "objectives", "optimize", "running/journals.py", "workers")

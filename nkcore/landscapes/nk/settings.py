@@ -23,6 +23,7 @@ class NKSettings(LandscapeSettings):
 
     maker = "nkcore.landscapes.nk.landscape:make"
     source = (*COMMON_SOURCE, "landscapes/nk")
+    raw_range = (0, 1)
     whole_lists = ("interactions",)
     acts_with: ClassVar = {"change_amount": ("change_every", None)}
 

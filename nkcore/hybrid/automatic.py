@@ -1,0 +1,94 @@
+"""The hybrid settings that follow from others, and the checks that those agree."""
+
+from typing import Any
+
+from nkcore.kind import Shape
+from nkcore.parts.part import Part
+from nkcore.settings import SettingError, resolve_rate
+
+
+def resolve_genes(examined: int | str, moves: int) -> int | str:
+    """The number that a word for `genes_examined` stands for. Anything else stays as it is."""
+    return {"stochastic": 1, "steepest": moves}.get(str(examined), examined)
+
+
+def filled_in(method: Any, shape: Shape) -> dict[str, Any]:
+    """For `HybridSettings`, on a landscape of this shape."""
+    n = shape.variable_sites
+    of_lifetime = _learning(method, shape.moves) | _inheritance(method)
+    return of_lifetime | _selection(method) | _mating(method, n) | _mutation(method, n)
+
+
+def _refuse_idle(method: Any, key: str) -> None:
+    for idle, (other, needed) in method.acts_with.items():
+        if other == key and idle in method.model_fields_set and getattr(method, idle):
+            raise SettingError(idle, f"has no effect on your own {key}; it needs {key}: {needed}")
+
+
+def _learning(method: Any, moves: int) -> dict[str, Any]:
+    if isinstance(method.learning, Part):
+        _refuse_idle(method, "learning")
+        return {"genes_examined": None}
+    examined = resolve_genes(method.genes_examined or "steepest", moves)
+    if int(examined) > moves:
+        raise SettingError(
+            "genes_examined", f"must be from 1 to {moves}, the one-site changes here; got {examined}"
+        )
+    return {"genes_examined": examined}
+
+
+def _mutation(method: Any, n: int) -> dict[str, Any]:
+    if isinstance(method.mutation, Part):
+        _refuse_idle(method, "mutation")
+        return {"mutation_rate": None}
+    rate = "1/n" if method.mutation_rate is None else method.mutation_rate
+    return {"mutation_rate": resolve_rate("mutation_rate", rate, n)}
+
+
+def _inheritance(method: Any) -> dict[str, Any]:
+    if "lamarckian_probability" not in method.model_fields_set:
+        return {"lamarckian_probability": float(method.inheritance == "lamarckian")}
+    if "inheritance" not in method.model_fields_set:
+        return {"inheritance": "lamarckian" if method.lamarckian_probability else "darwinian"}
+    if method.inheritance == "darwinian" and method.lamarckian_probability:
+        raise SettingError(
+            "lamarckian_probability", "contradicts inheritance: darwinian; leave inheritance out"
+        )
+    return {}
+
+
+def _selection(method: Any) -> dict[str, Any]:
+    filled = {}
+    for scheme, key, default in (
+        ("tournament", "tournament_size", 3),
+        ("truncation", "truncation_share", 0.5),
+    ):
+        if method.selection == scheme:
+            filled[key] = getattr(method, key) or default
+        elif getattr(method, key):
+            raise SettingError(
+                key, f"has no effect on {method.selection} selection; it needs selection: {scheme}"
+            )
+    return filled
+
+
+def _mating(method: Any, sites: int) -> dict[str, Any]:
+    given = method.model_fields_set
+    parents = 1 if method.crossover == "none" and "parents" not in given else method.parents
+    crossover = "none" if parents == 1 and "crossover" not in given else method.crossover
+    cuts = {"one_point": 1, "two_point": 2}.get(str(crossover), 0)
+    of_two = cuts or isinstance(crossover, Part)
+    if (parents == 1) != (crossover == "none") or (of_two and parents != 2):
+        needs = (
+            "exactly 1 parent"
+            if crossover == "none"
+            else "exactly 2 parents"
+            if of_two
+            else "2 or more parents"
+        )
+        raise SettingError("crossover", f"{crossover} needs {needs}, but parents is {parents}")
+    if cuts >= sites:
+        raise SettingError(
+            "crossover", f"{crossover} needs at least {cuts + 1} variable sites; there are {sites}"
+        )
+    return {"parents": parents, "crossover": crossover}
