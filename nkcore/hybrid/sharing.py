@@ -8,13 +8,18 @@ from itertools import pairwise
 
 from nkcore.hybrid.settings import HybridSettings
 
+# Any other setting keeps runs apart, so that a new one is safe without a mention here.
+_NOT_OF_CHILDHOOD = {
+    *("schedule", "inheritance", "lamarckian_probability", "elite_share", "selection", "tournament_size"),
+    *("truncation_share", "parents", "crossover", "mutation", "mutation_rate", "traces"),
+}
+
 
 def _childhood(method: HybridSettings) -> str:
     """All that decides the first lifetime, or nothing where more than the population would be handed on."""
     if method.parts or method.measures or method.budget or not method.lifetime:
         return ""
-    learning = method.genes_examined, method.accept_worse, method.temperature, method.learning_cost
-    return repr((method.population_size, method.start, learning))
+    return repr([value for key, value in method if key not in _NOT_OF_CHILDHOOD])
 
 
 def order_to_share(methods: Sequence[HybridSettings]) -> list[int]:
