@@ -13,7 +13,14 @@ from tests.workflow.folder import Folder
 ROOT = Path(__file__).parents[2]
 MOTIF = {"kind": "motif", "motif": "GATC"}
 # No site of the start matches, so steepest steps gain 4, 3, 2 and 1.
-LEARNERS = {"kind": "hybrid", "schedule": "5:0", "population_size": 10, "start": "CCCA", "min_gain": [0, 3]}
+# Runs of two lifetimes share their first events, which they must not do across values of the setting.
+LEARNERS = {
+    "kind": "hybrid",
+    "schedule": ["3:0", "5:0"],
+    "min_gain": [0, 3],
+    "population_size": 10,
+    "start": "CCCA",
+}
 OPTIMISERS = {"kind": ["ga", "lem"], "budget": [60, 600]}
 BOXES = {
     "name": "boxes",
@@ -67,13 +74,13 @@ def extended(tmp_path_factory):
 
 def test_the_setting_is_a_column_and_stops_small_steps(extended):
     curves = extended.sql(
-        "SELECT min_gain, list(mean ORDER BY step) FROM curves WHERE method = 'hybrid' GROUP BY 1 ORDER BY 1"
+        "SELECT min_gain, list(mean ORDER BY step) FROM curves WHERE schedule = '5:0' GROUP BY 1 ORDER BY 1"
     )
     assert curves == [(0, [4, 7, 9, 10, 10]), (3, [4, 7, 7, 7, 7])]
 
 
 def test_a_steepest_learner_examines_all_twelve_moves_of_the_landscape(extended):
-    counts = "SELECT DISTINCT n, moves, genes_examined, evaluations FROM summary WHERE method = 'hybrid'"
+    counts = "SELECT DISTINCT n, moves, genes_examined, evaluations FROM summary WHERE schedule = '5:0'"
     assert extended.sql(counts) == [(4, 12, 12, 10 + 5 * 10 * 12)]
 
 
