@@ -24,7 +24,8 @@ def landscape(kind: str | None = None, *, seed: int = 0, replicate: int = 0, **s
     values = with_parts(PROBLEMS, {"kind": kind or implied_kind(settings)} | settings, Scripts(Path()))
     problem = parse(PROBLEMS, values)
     if not problem.is_landscape:
-        raise SettingError("kind", f"must be nk, file or custom; {kind} is not a landscape")
+        landscapes = (name for name, settings in PROBLEMS.items() if settings.is_landscape)
+        raise SettingError("kind", f"must be one of {', '.join(landscapes)}; {kind} is not a landscape")
     built = problem.resolved(Path()).landscape(Path())
     with at_home(problem.parts):
         next(Bank(checked_study(seed).seed, one_replicate(replicate)).visit(built))

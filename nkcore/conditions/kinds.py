@@ -3,11 +3,11 @@
 import json
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, Literal, NamedTuple, get_args, get_origin
+from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 from nkcore.digests import digest
 from nkcore.hybrid.settings import HybridSettings
-from nkcore.kind import Kind
+from nkcore.kind import Kind, ProblemSettings
 from nkcore.landscapes.custom.settings import CustomSettings
 from nkcore.landscapes.files.settings import FileSettings
 from nkcore.landscapes.nk.settings import NKSettings
@@ -21,15 +21,16 @@ from nkcore.problems.function_settings import FunctionSettings
 from nkcore.settings import SettingError, unknown
 
 Kinds = Mapping[str, type[Kind]]
+_Kind = TypeVar("_Kind", bound=Kind)
 
 
-def _by_kind(*classes: type[Kind]) -> Kinds:
+def _by_kind(*classes: type[_Kind]) -> Mapping[str, type[_Kind]]:
     return {
         kind: settings for settings in classes for kind in get_args(settings.model_fields["kind"].annotation)
     }
 
 
-PROBLEMS = _by_kind(
+PROBLEMS: Mapping[str, type[ProblemSettings]] = _by_kind(
     NKSettings,
     FileSettings,
     CustomSettings,

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nkcore.conditions.kinds import METHODS, PROBLEMS, parse, with_parts
+from nkcore.conditions.kinds import METHODS, PROBLEMS, parse, setting_columns, with_parts
 from nkcore.errors import InputError
 from nkcore.jobs.folders import Store
 from nkcore.launch.outlook import outlook
-from nkcore.parts.scripts import Scripts, setting_columns
+from nkcore.parts.scripts import Scripts
 from nkcore.planning.plan import Plan
 from nkcore.study.bundled import ROOT, bundled_studies
 from nkcore.study.schema import read_study
