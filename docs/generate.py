@@ -37,7 +37,8 @@ def _allowed(field: FieldInfo) -> str:
         for name, sign in _BOUNDS.items()
         if hasattr(rule, name)
     ]
-    return ", ".join(["a number"] * bool(words and int in options) + words + bounds)
+    own = ["file.py:name"] * ("Part" in f"{field.annotation}")
+    return ", ".join(["a number"] * bool(words and int in options) + words + own + bounds)
 
 
 def _default(field: FieldInfo) -> str:

@@ -183,6 +183,7 @@ class Drawing:
                 tickCount=5 if self.size[0] > 400 else 3,
                 format="~s" if self.figure["log_x"] else ",d",
                 tickMinStep=1,
+                labelExpr="datum.value % 1 ? '' : datum.label",  # a short axis has ticks at halves even so
             ),
             **self.legend.colour(),
         )

@@ -10,6 +10,7 @@ from nkcore.errors import InputError
 from nkcore.files import write_text
 from nkcore.objectives.editions import Editions
 
+ABSENT = "absent"  # in place of the digest of a file that is not there
 _EDITION = "edition "  # marks the digest of a file that the objective rewrites
 
 
@@ -24,7 +25,7 @@ def is_as_used(path: Path, used: str, results: Path) -> bool:
     """Whether an entry of `uses` still holds. `results` is the folder of all studies' results."""
     if used.startswith(_EDITION):
         return Editions(results).of(path) == used.removeprefix(_EDITION)
-    return content_digest(path) == used
+    return (content_digest(path) or ABSENT) == used
 
 
 class Uses:

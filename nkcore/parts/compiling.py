@@ -18,14 +18,17 @@ from nkcore.compiled.layout import Layout
 from nkcore.digests import digest
 from nkcore.parts.part import Part
 from nkcore.parts.products import teach_numba
+from nkcore.parts.reach import is_own, mentions
 from nkcore.parts.scripts import place
+from nkcore.parts.unassigned import CheckingAssignment
 from nkcore.records import read_record, write_record
 from nkcore.usercode.code_digests import nested
 from nkcore.usercode.installed import is_library
 from nkcore.usercode.value_digests import closure
 
 _LONGEST_TUPLE = 1000  # numba's limit
-_PLACES = re.compile(r'File "([^"]+)", line (\d+)| at (\S[^\n]*?) \((\d+)\)')
+_UNCHECKED = {"flat", "ctypes", "as_strided", "carray"}
+_PLACES = re.compile(r'File "([^"]+)", line (\d+)| (?:at|from) (\S[^\n]*?) \((\d+)\)')
 
 teach_numba()
 
@@ -35,8 +38,11 @@ def compile_part(
 ) -> str | None:
     """Returns what prevents it, if anything. That is remembered, for the attempt takes a while."""
     function = getattr(part.function, "func", part.function)
-    if getattr(part.function, "args", ()) or not isinstance(function, FunctionType) or not _is_own(function):
+    if getattr(part.function, "args", ()) or not isinstance(function, FunctionType) or not is_own(function):
         return f"{part.place}: {part.name} is not a plain function of your own"
+    for mention in mentions(function):
+        if mention.word in _UNCHECKED:
+            return f"{mention.place}: numba checks no bounds with `{mention.word}`"
     folder = cache_folder("obstacles")
     note = folder and folder / f"{digest(key, compiler_digest())}.json"
     found = note and read_record(note)
@@ -64,6 +70,7 @@ def _checked_jit(function: FunctionType, key: str) -> Any:
     function.__module__, function.__qualname__ = __name__, f"{function.__name__}_{key}"
     function.__globals__["__name__"] = __name__
     options: Any = {"boundscheck": True, "error_model": "python", "forceinline": True}
+    options["pipeline_class"] = CheckingAssignment
     return numba.njit(**options | {"no_cfunc_wrapper": True, "no_cpython_wrapper": True})(function)
 
 
@@ -76,11 +83,11 @@ class Copier:
     def copy(self, value: Any, names: frozenset[str] = frozenset()) -> Any:
         """`names` are those that the code asks a module for."""
         value = (
-            value.py_func if isinstance(value, numba.core.dispatcher.Dispatcher) and _is_own(value) else value
+            value.py_func if isinstance(value, numba.core.dispatcher.Dispatcher) and is_own(value) else value
         )
-        if isinstance(value, FunctionType) and _is_own(value):
+        if isinstance(value, FunctionType) and is_own(value):
             return self._copies.get(id(value)) or self._function(value)
-        if isinstance(value, ModuleType) and _is_own(value):
+        if isinstance(value, ModuleType) and is_own(value):
             module = ModuleType(value.__name__)
             own = names & vars(value).keys()
             vars(module).update(
@@ -107,12 +114,6 @@ class Copier:
         for name, value in closure(function).items():
             cells[name].cell_contents = self.copy(value, names)
         return wrapped
-
-
-def _is_own(value: Any) -> bool:
-    function = getattr(value, "py_func", value) if not isinstance(value, ModuleType) else None
-    file = function.__code__.co_filename if function else vars(value).get("__file__")
-    return bool(file) and not is_library(file)
 
 
 def _stopped_at(error: Exception) -> tuple[str, int]:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,13 @@ from nkcore.parts.checks import Misuse
 from nkcore.parts.part import Part
 from nkcore.parts.scripts import described, place, place_of
 from nkcore.parts.stage import Call, Stage
-from nkcore.usercode.installed import is_library
 
 
 def diagnose(part: Part, stage: Stage, in_python: Call, error: BaseException | None) -> InputError:
     """`error` is what it raised, if it ran as Python."""
     where = error and place_of(error)
     if not where:
-        error, where = _repeat(stage, in_python) or (error, None)
+        error, where = _repeat(part, stage, in_python) or (error, None)
     cause = str(error) if isinstance(error, Misuse) else f"raised {described(error)}" if error else "failed"
     settings = ", ".join(f"{name}={value!r}" for name, value in part.settings)
     call = f"{part.name}({settings})" if settings else part.name
@@ -28,10 +28,10 @@ def diagnose(part: Part, stage: Stage, in_python: Call, error: BaseException | N
     return found
 
 
-def _repeat(stage: Stage, in_python: Call) -> tuple[BaseException, str | None] | None:
+def _repeat(part: Part, stage: Stage, in_python: Call) -> tuple[BaseException, str | None] | None:
     treatments: list[Any] = ["ignore", "raise"]  # compiled code stops at a division by zero; NumPy only warns
     for treatment in treatments:
-        with np.errstate(divide=treatment, invalid=treatment), _returns() as places:
+        with np.errstate(divide=treatment, invalid=treatment), _returns(part.code) as places:
             try:
                 in_python(stage.rewind())
             except (Exception, SystemExit) as error:
@@ -39,13 +39,17 @@ def _repeat(stage: Stage, in_python: Call) -> tuple[BaseException, str | None] |
     return None
 
 
+def _origin(code: CodeType) -> tuple[str, int]:
+    return code.co_filename, code.co_firstlineno
+
+
 @contextmanager
-def _returns() -> Iterator[list[str]]:
-    """Gathers the places at which the user's functions return."""
+def _returns(code: CodeType | None) -> Iterator[list[str]]:
+    """Gathers the places at which a function, or a copy of it, returns."""
     places, before = list[str](), sys.getprofile()
 
     def note(frame: Any, event: str, _: Any) -> None:
-        if event == "return" and not is_library(frame.f_code.co_filename):
+        if event == "return" and code and _origin(frame.f_code) == _origin(code):
             places.append(place(frame.f_code.co_filename, frame.f_lineno))
 
     sys.setprofile(note)

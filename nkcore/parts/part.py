@@ -1,6 +1,5 @@
 """A part: a user's function in a role, with the values of its settings."""
 
-import dis
 import inspect
 import math
 import random
@@ -8,23 +7,21 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
 
 from nkcore.digests import digest
+from nkcore.parts.reach import mentions, reached_by_name
 from nkcore.parts.roles import ROLES
 from nkcore.parts.scripts import Scripts, beside, place
 from nkcore.settings import SettingError, normal, unknown
-from nkcore.usercode.code_digests import nested
 from nkcore.usercode.fingerprint import Fingerprint
-from nkcore.usercode.installed import is_library
 
 _NAMED = re.compile(r"(.+\.py) *: *(\w+)", re.IGNORECASE)
-_SHARED_GENERATORS = (np.random.random.__self__, random.random.__self__)  # type: ignore[attr-defined]
+_GENERATORS = (np.random.RandomState, np.random.Generator, random.Random)
 
 
 @dataclass(frozen=True)
@@ -51,10 +48,18 @@ class Part:
         return {normal(name): value for name, value in self.settings}
 
     @property
+    def code(self) -> CodeType | None:
+        return getattr(inspect.unwrap(getattr(self.function, "func", self.function)), "__code__", None)
+
+    @property
     def place(self) -> str:
         """Where it is defined."""
-        code = getattr(inspect.unwrap(getattr(self.function, "func", self.function)), "__code__", None)
-        return place(code.co_filename, code.co_firstlineno) if code else self.label
+        return place(self.code.co_filename, self.code.co_firstlineno) if self.code else self.label
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether running has altered something that it reaches, as a counter or a cache does."""
+        return _digest(self.role, self.function) != self.digest
 
     def mistake(self, cause: str, key: str | None = None) -> SettingError:
         return SettingError(key or self.role, f"{self.place}: {self.name} {cause}")
@@ -117,6 +122,12 @@ def find_part(role: str, value: Any, scripts: Scripts) -> Part:
         return _part(role, getattr(getattr(value, "func", value), "__name__", type(value).__name__), value)
     if not (named := _NAMED.fullmatch(value.strip())):
         raise SettingError(role, f"must name a function as file.py:name, with no space; got {value!r:.80}")
+    if (role, value) not in scripts.found:
+        scripts.found[role, value] = _named_part(role, named, scripts)
+    return scripts.found[role, value]
+
+
+def _named_part(role: str, named: re.Match[str], scripts: Scripts) -> Part:
     script = scripts.folder / named[1]
     if not script.is_file():
         raise SettingError(role, f"there is no file {script}")
@@ -138,36 +149,17 @@ def _part(role: str, label: str, function: Callable[..., Any]) -> Part:
             role, f"{label} does not say what arguments it takes; call it from a def"
         ) from None
     defaults = [(one.name, _plain(one.default)) for one in parameters]
-    digests = {
-        name: next(iter(forms.values())) for name, forms in Fingerprint({role: function}).parts.items()
-    }
-    part = Part(role, label, digest(digests), tuple(one for one in defaults if _kind(one[1])), function)
-    _refuse_shared_generators(part, function.func if isinstance(function, partial) else function, set())
+    settings = tuple(one for one in defaults if _kind(one[1]))
+    part = Part(role, label, _digest(role, function), settings, function)
+    for mention in mentions(function):  # such a generator would make a run depend on the runs before it
+        if isinstance(getattr(mention.value, "__self__", mention.value), _GENERATORS):
+            raise SettingError(role, f"{mention.place}: {part.name} {unseeded(role)}")
     return part
 
 
-def _refuse_shared_generators(part: Part, function: Any, seen: set[Any]) -> None:
-    """`np.random.random()` and its like would make a run depend on the runs before it."""
-    function = getattr(function, "py_func", function)
-    if (
-        not isinstance(function, FunctionType)
-        or function in seen
-        or is_library(function.__code__.co_filename)
-    ):
-        return
-    seen.add(function)
-    for code in nested(function.__code__):
-        value: Any = None
-        for step in dis.get_instructions(code):
-            if step.opname == "LOAD_GLOBAL":
-                value = function.__globals__.get(step.argval)
-            else:
-                is_member = isinstance(value, ModuleType) and step.opname in ("LOAD_ATTR", "LOAD_METHOD")
-                value = getattr(value, step.argval, None) if is_member else None
-            if any(getattr(value, "__self__", None) is shared for shared in _SHARED_GENERATORS):
-                where = place(code.co_filename, step.positions and step.positions.lineno)
-                raise SettingError(part.role, f"{where}: {part.name} {unseeded(part.role)}")
-            _refuse_shared_generators(part, value, seen)
+def _digest(role: str, function: Callable[..., Any]) -> str:
+    parts = Fingerprint({role: function} | reached_by_name(function)).parts
+    return digest({label: next(iter(forms.values())) for label, forms in parts.items()})
 
 
 def unseeded(role: str) -> str:

@@ -8,11 +8,14 @@ from contextlib import chdir, contextmanager
 from functools import cache
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from nkcore.errors import InputError
 from nkcore.usercode.imports import local_imports
 from nkcore.usercode.installed import is_library
 from nkcore.usercode.reads import files_read
+
+_CYTHON = (".pyx", ".pxd", ".pxi")  # libraries' frames, whose paths do not say so
 
 
 def described(error: BaseException) -> str:
@@ -33,6 +36,7 @@ def place_of(error: BaseException) -> str | None:
     if isinstance(error, SyntaxError) and error.filename:
         return place(error.filename, error.lineno)
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not is_library(frame.filename)]
+    frames = [frame for frame in frames if not frame.filename.endswith(_CYTHON)]
     return place(frames[-1].filename, frames[-1].lineno) if frames else None
 
 
@@ -45,12 +49,12 @@ def _local_modules(folders: list[Path]) -> list[str]:
 
 @contextmanager
 def beside(folder: Path, scripts: list[Path], first: bool = False) -> Iterator[None]:
-    """Work in a study's folder, with the modules beside its scripts importable as they are on disk now.
+    """Work in a study's folder, with the modules there and beside its scripts importable afresh.
 
     They come `first` only while a script loads, so that none can shadow what a library imports later.
     """
-    homes = [script.parent for script in scripts]
-    imported = {str(file) for script in scripts for file in local_imports(script, script.parent)}
+    homes = list(dict.fromkeys([*(script.parent for script in scripts), folder]))
+    imported = {str(file) for script in scripts for file in local_imports(script, folder)}
     loaded = _local_modules(homes)
     aside = {name: sys.modules.pop(name) for name in loaded if sys.modules[name].__file__ in imported}
     path, bytecode = sys.path, sys.dont_write_bytecode
@@ -72,6 +76,7 @@ class Scripts:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
         self.load = cache(self._load)
+        self.found: dict[tuple[str, str], Any] = {}  # parts, as they were before any ran
 
     def _load(self, script: Path) -> tuple[ModuleType, list[Path]]:
         """The module, and the files that it is made of."""
@@ -84,4 +89,4 @@ class Scripts:
                 exec(compile(script.read_bytes(), str(script), "exec", dont_inherit=True), vars(module))
         except (Exception, SystemExit) as error:
             raise InputError(f"{place_of(error) or script}: cannot be imported: {described(error)}") from None
-        return module, sorted({*read, *local_imports(script, script.parent)})
+        return module, sorted({*filter(Path.is_file, read), *local_imports(script, self.folder)})

@@ -80,7 +80,8 @@ def _do(
     facts: dict[int, dict[str, Any]] | None = {} if task["survey"] else None
     bank = Bank(job.work["seed"], replicates, _extremes(store, task["banks"], replicates), facts)
     _check_inputs(subject)
-    with observing(folder, journals.facts) if any(task["code"]) else nullcontext():
+    parts = [part for kind in (settings, *methods) for part in kind.parts]
+    with observing(parts, folder, journals.facts) if parts else nullcontext():
         outcomes = run_methods(subject, methods, bank, journals)
     _check_inputs(subject)
     schemas = job_schemas(job.work["records"])

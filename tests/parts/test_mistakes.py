@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.stats
 
 import nkcore
 from tests.parts import rules
@@ -40,7 +41,13 @@ def learning(genes, fitness, landscape, rng, case=0.0):
     if case == 3:
         genes[0] = -1
         return landscape.fitness(genes)  # learning 3
-    return fitness + 1  # learning 4
+    if case == 4:
+        return fitness + 1  # learning 4
+    if case == 5:
+        return rng.integers(0, 0)  # learning 5
+    if fitness < 0:
+        gain = 0.0
+    return fitness + gain  # learning 6
 
 
 def selection(fitness, rng, case=0.0):
@@ -80,6 +87,8 @@ def line_of(case):
         (learning, 2, "gave an array of shape (19,)"),
         (learning, 3, "has put -1 at site 0 of the genes that it gave to landscape.fitness"),
         (learning, 4, "but the genes as it left them have the fitness"),
+        (learning, 5, "raised ValueError: high <= 0"),
+        (learning, 6, "raised UnboundLocalError"),
         (selection, 1, "which must be 50 numbers"),
         (selection, 2, "gave everyone the weight 0"),
         (selection, 3, "gave the weight -1.0"),
@@ -112,6 +121,23 @@ def mean(genotypes, phenotypes, fitness):
     return 0
 
 
+CALLS = [0]
+
+
+def cooling(fitness, rng):
+    CALLS[0] += 1
+    return fitness ** (1 + 9 * (CALLS[0] > 50))
+
+
+def rarely_random(fitness, rng):
+    return fitness + (scipy.stats.uniform.rvs() if fitness.max() > 1.5 else 0)
+
+
+def flat(genes):
+    genes.flat[10**9 * (genes.sum() > 17)] += 0
+    return genes.sum()
+
+
 def endless(genes):
     return endless(genes) + 1
 
@@ -133,6 +159,9 @@ def endless(genes):
         ({"selection": lambda fitness, rng: fitness + random.random()}, "from its argument rng"),
         ({"fitness": lambda genes: GENERATOR.random()}, "that the study's seed does not decide"),
         ({"fitness": lambda genes: genes}, "must return one number"),
+        ({"selection": cooling}, "cooling uses random numbers or a memory"),
+        ({"selection": rarely_random}, "rarely_random uses random numbers"),
+        ({"fitness": flat}, "raised IndexError"),
         ({"fitness": endless}, "RecursionError"),
         (
             {"learning": lambda genes, fitness, landscape, rng: fitness, "schedule": "3:0", "budget": 99},
@@ -141,6 +170,7 @@ def endless(genes):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
+@pytest.mark.filterwarnings("ignore::nkcore.SlowPartWarning")
 def test_a_mistake_in_a_definition(settings, cause):
     with pytest.raises(nkcore.InputError, match=r"\.py, line \d+: ") as raised:
         nkcore.simulate(**MODEL | settings)

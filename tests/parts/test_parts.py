@@ -156,3 +156,25 @@ def test_what_numba_cannot_do_or_gets_wrong_runs_as_python(function, line, value
     assert result.peak_best == pytest.approx(value)
     [notice] = told
     assert f"test_parts.py, line {function.__code__.co_firstlineno + line}: " in str(notice.message)
+
+
+def test_a_part_may_keep_a_cache():
+    known = {}
+
+    def cached(genes):
+        return known.setdefault(tuple(genes), genes.sum())
+
+    with pytest.warns(nkcore.SlowPartWarning):
+        assert nkcore.simulate(**SMALL, fitness=cached, exhaustive=False).runs["best_ever"].max() == 9
+
+
+def importing(genes):
+    ones = genes.sum()
+    import math
+
+    return math.sqrt(ones)
+
+
+def test_an_import_within_a_part_is_named_as_the_cause():
+    with pytest.warns(nkcore.SlowPartWarning, match="numba cannot compile `import math`"):
+        nkcore.landscape(n=2, fitness=importing)

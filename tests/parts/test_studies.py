@@ -138,3 +138,27 @@ def test_a_start_keeps_its_zeros(tmp_path):
     )
     starts = [condition.row["start"] for condition in read_study(tmp_path / "s.yaml").conditions]
     assert starts == ["0010", json.dumps(["0000", "1111"]), "0110"]
+
+
+@pytest.mark.parametrize(
+    ("value", "file", "text"),
+    [
+        ('getattr(helper, "wor" + "th")(1)', "helper.py", "def worth(allele):\n    return 5\n"),
+        ('1 + 4 * os.path.exists("later.txt")', "later.txt", ""),
+        ('1 + 4 * len(glob.glob("data/*"))', "data/new", ""),
+        ('pyarrow.csv.read_csv(f"{sheet}.csv")[0][0].as_py()', "t.csv", "x\n5\n"),
+    ],
+    ids=["by name", "a file appears", "a folder grows", "read in C"],
+)
+def test_no_change_that_a_part_can_see_leaves_stale_numbers(folder, value, file, text):
+    (folder.path / "data").mkdir()
+    (folder.path / "t.csv").write_text("x\n1\n")
+    (folder.path / "parts").mkdir()
+    code = f"import glob, os, pyarrow.csv, helper\ndef level(genes, sheet='t'):\n    return {value}\n"
+    (folder.path / "parts" / "level.py").write_text(code)
+    problem = {"kind": "custom", "n": 2, "fitness": "parts/level.py:level"}
+    folder.edit(sweeps=[{"problem": problem, "method": METHOD}]).compute()
+    assert folder.sql("SELECT peak_best FROM summary") == [(1,)] and not folder.plan().runs_left
+    (folder.path / file).write_text(text)
+    folder.compute()
+    assert folder.sql("SELECT peak_best FROM summary") == [(5,)]
