@@ -38,7 +38,11 @@ class Simulation:
 
     def replay(self, replicate: int = 0, debug: bool = False) -> Replay:
         """That run again, with every event's population."""
-        return self._replay(replicate, debug)
+        again = self._replay(replicate, debug)
+        first = self.runs["average_mean"][replicate : replicate + 1]
+        if not debug and (first != again.run["average_mean"]).any():  # Python may round otherwise
+            raise InputError("this run no longer repeats: something that a part uses has changed since")
+        return again
 
     @property
     def peak_best(self) -> float:

@@ -178,3 +178,11 @@ def importing(genes):
 def test_an_import_within_a_part_is_named_as_the_cause():
     with pytest.warns(nkcore.SlowPartWarning, match="numba cannot compile `import math`"):
         nkcore.landscape(n=2, fitness=importing)
+
+
+def test_a_replay_is_refused_once_a_part_has_changed():
+    weights = {"each": 1}
+    result = nkcore.simulate(**SMALL, fitness=lambda genes: weights["each"] * genes.sum(), debug=True)
+    weights["each"] = 2
+    with pytest.warns(nkcore.SlowPartWarning), pytest.raises(nkcore.InputError, match="no longer repeats"):
+        result.replay(1)
