@@ -12,11 +12,12 @@ import numpy as np
 from nkcore.compiled.callbacks import Callback
 from nkcore.compiled.generator import Generator, seed_generator
 from nkcore.compiled.jit import jitable, shared
-from nkcore.compiled.layout import Layout
+from nkcore.compiled.layout import Constants, Layout
 from nkcore.digests import source_digest
 from nkcore.hybrid.landscape_view import LandscapeView, look_up_answer, score_genes
 from nkcore.hybrid.state import Desk
 from nkcore.landscapes.landscape import Landscape
+from nkcore.landscapes.surface import Scale
 from nkcore.parts.binding import BoundPart
 from nkcore.parts.checks import (
     copy_numbers,
@@ -138,6 +139,7 @@ class Cast:
     def __init__(self, landscape: Landscape, desk: Desk, rng: Generator) -> None:
         self._landscape, self._desk, self._rng = landscape, desk, rng
         self._bound: dict[Part, BoundPart] = {}
+        self._form = None  # of the look-up's arguments
         self._sizes: dict[Part, int] = {}
         self._look_up, self._surface, self._walker = Callback(), None, landscape.walkers(1)
         counts, look_up = _read_only(landscape.allele_counts), np.int64(self._look_up.address)
@@ -161,8 +163,13 @@ class Cast:
             return
         self._surface = surface
         if any(part.role == "learning" for part in self._bound):
-            arguments = Layout((surface, self._desk.answer, self._walker, self._desk.notes))
-            if is_first:
+            # Its size is a constant of the code, and its scale, which varies by replicate, is not.
+            surface = surface._replace(scale=Scale._make(np.array(one)[()] for one in surface.scale))
+            arguments = Layout(
+                (surface, self._desk.answer, self._walker, self._desk.notes), Constants.WHOLE_NUMBERS
+            )
+            if arguments.form != self._form:
+                self._form = arguments.form
                 self._look_up.compile(
                     lambda: look_up_answer, source_digest("hybrid", "landscapes"), arguments
                 )

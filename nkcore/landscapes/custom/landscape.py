@@ -112,7 +112,7 @@ class CustomLandscape(Landscape):
             Genome(settings.n, self.words, self.shift, self.moves, False, False),
             settings.alleles,
             *self.move_table(),
-            self._fitness.callback.address,
+            np.int64(self._fitness.callback.address),
             self._row,
             np.empty(slots),
             np.zeros((owned, self.words), np.int32),

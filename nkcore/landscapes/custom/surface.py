@@ -25,7 +25,7 @@ class Custom(NamedTuple):
     alleles: int
     move_sites: np.ndarray
     move_offsets: np.ndarray
-    function: int  # the address of the callback that gives the fitness of `row`
+    function: np.int64  # the address of the callback that gives the fitness of `row`
     row: np.ndarray
     known: np.ndarray  # [slot]; NaN where it is not
     owners: np.ndarray  # [slot, word]
