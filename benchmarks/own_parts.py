@@ -123,6 +123,7 @@ def measure(folder: Path, names: list[str], seconds: float) -> Iterator[tuple[ob
         if not seconds:
             yield row
             continue
+        workflow(folder, f"compile{number}", study | {"replicates": 2})
         replicates = round(seconds / plain)
         spent = workflow(folder, f"case{number}", study | {"replicates": replicates}).cpu
         yield *row, replicates, spent, replicates * plain / spent

@@ -198,6 +198,7 @@ def _build_wheel(scratch: Scratch, size: int, whole: float) -> None:
     for place in range(size):
         edge += wheel[place]
         wheel[place] = edge
+    store(wheel, size, edge)  # which no spin reaches
 
 
 @inline
@@ -232,8 +233,10 @@ def draw_parents(condition: Condition, contestants: int, scratch: Scratch, strea
         wheel, found, span = scratch.work[WHEEL], ints(0), condition.size
         spin = below(stream, wheel[span - 1])
         if span <= _SHORT_WHEEL:
-            for place in range(span - 1):
-                found += ones(ints(wheel[np.uint64(place)]) <= spin)
+            for place in range(0, span - 1, 4):
+                edges = wheel[np.uint64(place) :]
+                found += ones(spin >= edges[0]) + ones(spin >= edges[1])
+                found += ones(spin >= edges[2]) + ones(spin >= edges[3])
             return found
         while span > 1:
             found += where(gather(wheel, found + (span // 2 - 1)) <= spin, span // 2, 0)

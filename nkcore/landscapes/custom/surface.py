@@ -60,6 +60,11 @@ def _tally(surface: Custom, keys: np.ndarray, size: int) -> tuple[float, float]:
 
 
 @inline
+def _lists_all(surface: Custom) -> bool:
+    return len(surface.known) > 0 and not len(surface.owners)
+
+
+@inline
 def _slot(surface: Custom, genes: np.ndarray, walker: int) -> int:
     """That of a walker's genotype, which is cleared if another had it."""
     if not len(surface.owners):
@@ -93,7 +98,7 @@ def _evaluate(surface: Custom, genes: np.ndarray, walker: int) -> float:
 @outline
 def _evaluate_lanes(surface: Custom, genes: np.ndarray, first: int) -> Floats:
     missing = 255
-    if len(surface.known) and not len(surface.owners):
+    if _lists_all(surface):
         values = gather(surface.known, genes, (0, first))
         missing = 255 ^ bits(values == values)
         if not missing:
@@ -133,6 +138,10 @@ def _flips(surface: Custom, genes: Ints, word: int, moves: Any) -> Ints:
 
 @generic.probe.register(Custom)
 def _probe(surface: Custom, walkers: Walkers, first: int, moves: Any) -> Floats:
+    if _lists_all(surface) and not surface.genome.shift:  # most neighbours are known, and need no call
+        values = gather(surface.known, load(walkers.genes, (0, first)) ^ (ints(1) << moves))
+        if bits(values == values) == 255:
+            return values
     for word in range(surface.genome.words):
         genes = load(walkers.genes, (word, first))
         store(surface.tried, (word, 0), genes ^ _flips(surface, genes, word, moves))
