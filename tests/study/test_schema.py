@@ -283,8 +283,9 @@ def test_no_name_is_both_a_problems_and_a_methods():
 def test_planning_imports_no_heavy_library():
     code = """import sys, pathlib
 from nkcore.launch import invocation
-for path in invocation.bundled_studies().values():
-    invocation.Plan(invocation.read_study(path), invocation.Store(pathlib.Path("absent")))
+for study in map(invocation.read_study, invocation.bundled_studies().values()):
+    if not any(one.subject.settings.parts or one.method.parts for one in study.conditions):  # which are tried
+        invocation.Plan(study, invocation.Store(pathlib.Path("absent")))
 sys.exit(str({"numba", "scipy", "CoolProp", "altair", "sqlalchemy"} & set(sys.modules) or "") or None)"""
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr == ""
 

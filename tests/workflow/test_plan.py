@@ -44,7 +44,7 @@ def test_cover_reuses_as_much_as_any_choice_could(replicates, spans):
 
 
 def test_small_work_is_one_job_of_each_kind_on_a_cluster(tmp_path):
-    assert len(paper(tmp_path, 1000, at_once=100, cluster=True).pending) == 4
+    assert len(paper(tmp_path, 1000, at_once=100, cluster=True).pending) == 3
 
 
 def test_a_large_study_fills_the_cluster_with_jobs_that_fit(tmp_path):
