@@ -14,7 +14,7 @@ from nkcore.conditions.columns import BUILT_IN
 from nkcore.conditions.kinds import METHODS, PROBLEMS, Kinds, all_setting_columns
 from nkcore.launch.invocation import WorkflowSettings
 from nkcore.layout.figure_plans import FigureSettings
-from nkcore.settings import Settings
+from nkcore.settings import Settings, takes_part
 from nkcore.store.models import study_tables
 from nkcore.store.views import VIEWS, Views
 from nkcore.study.schema import StudySettings
@@ -37,7 +37,7 @@ def _allowed(field: FieldInfo) -> str:
         for name, sign in _BOUNDS.items()
         if hasattr(rule, name)
     ]
-    own = ["file.py:name"] * ("Part" in f"{field.annotation}")
+    own = ["file.py:name"] * takes_part(field)
     return ", ".join(["a number"] * bool(words and int in options) + words + own + bounds)
 
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 from nkcore.parts.part import Part, find_part, names_part
 from nkcore.parts.roles import ROLES
 from nkcore.parts.scripts import Scripts
-from nkcore.settings import SettingError, Settings, normal, unknown
+from nkcore.settings import SettingError, Settings, normal, takes_part, unknown
 
 JIT_SOURCE = ("compiled/jit.py", "compiled/linking.py")  # for a kind whose kernels use no lanes
 
@@ -57,7 +57,7 @@ class Kind(Settings):
                 return [found(role, item) for item in value]
             return find_part(role, value, scripts) if names_part(value) else value
 
-        roles = [key for key, field in cls.model_fields.items() if "Part" in str(field.annotation)]
+        roles = [key for key, field in cls.model_fields.items() if takes_part(field)]
         plain = {normal(key): value for key, value in values.items()}
         return {key: found(key, value) if key in roles else value for key, value in plain.items()}
 

@@ -19,6 +19,7 @@ from pydantic import (
     ValidationError,
     field_validator,
 )
+from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
 from nkcore.errors import InputError
@@ -79,6 +80,11 @@ def unknown(what: str, name: object, allowed: Iterable[str]) -> str:
     return f"unknown {what}.{hint} Allowed: {', '.join(names)}"
 
 
+def takes_part(field: FieldInfo) -> bool:
+    """Whether a setting can hold a user's function. It goes by name, as `Part` is in a higher package."""
+    return "Part" in str(field.annotation)
+
+
 class OwnColumn(NamedTuple):
     """A column that a user's part brings to a study: one of its settings, or what it records."""
 
@@ -133,7 +139,7 @@ class Settings(BaseModel):
     def _hint(cls, key: str, value: object) -> str:
         if re.fullmatch(r"\d+ *(-|to) *\d+", str(value)):
             return ". A study file writes a range as 0..7"
-        if key in cls.model_fields and "Part" in str(cls.model_fields[key].annotation):
+        if key in cls.model_fields and takes_part(cls.model_fields[key]):
             return ". Name a function of your own as file.py:name"
         can_be_off = key in cls.model_fields and cls.model_fields[key].default is None
         return (

@@ -39,13 +39,18 @@ def _run_checked(run: Callable[[Bank], list[Outcome]], bank: Bank, parts: list[P
     """A run must not depend on those before it, or its numbers would follow the sizes of jobs."""
     before = _shared_generators()
     outcomes = run(bank)
-    suspects = parts if _shared_generators() != before else [part for part in parts if part.has_changed]
-    if suspects:  # which may only have filled a cache
+    if _shared_generators() != before:
+        raise _unrepeatable(parts)
+    if changed := [part for part in parts if part.has_changed]:  # which may only have filled a cache
         again = run(replace(bank, replicates=bank.replicates[:1], extremes=None, facts=None))
         if _shared_generators() != before or not all(map(_begin_alike, outcomes, again)):
-            names = " or ".join(part.name for part in suspects)
-            raise InputError(f"{suspects[0].place}: {names} {unseeded(suspects[0].role)}")
+            raise _unrepeatable(changed)
     return outcomes
+
+
+def _unrepeatable(suspects: list[Part]) -> InputError:
+    names = " or ".join(part.name for part in suspects)
+    return InputError(f"{suspects[0].place}: {names} {unseeded(suspects[0].role)}")
 
 
 def _shared_generators() -> bytes:
