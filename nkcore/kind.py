@@ -88,6 +88,10 @@ class Kind(Settings):
             part.check_arguments(parsed.arguments_of(part))
         return parsed
 
+    def files(self, folder: Path) -> list[Path]:
+        """The user's files that decide it. `folder` is the study file's."""
+        return []
+
     def arguments_of(self, part: Part) -> tuple[str, ...]:
         return ROLES[part.role].arguments
 
@@ -122,6 +126,16 @@ class ProblemSettings(Kind):
         return None
 
     @property
+    def counts_generations(self) -> bool:
+        """Whether `epoch` is in generations instead."""
+        return False
+
+    @property
+    def has_target(self) -> bool:
+        """Whether one known genotype is the optimum, so that an allele is correct or incorrect."""
+        return False
+
+    @property
     def reading(self) -> str | None:
         """What is read from a table, in words."""
         return None
@@ -133,10 +147,6 @@ class ProblemSettings(Kind):
     def sweep_defaults(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Defaults that this problem, made from the `given` values, sets for all of its kind in its sweep."""
         return {}
-
-    def files(self, folder: Path) -> list[Path]:
-        """The user's files that decide it. `folder` is the study file's."""
-        return []
 
     def shaped(self, folder: Path, note: Path | None) -> tuple[Self, Shape]:
         """With what its files say filled in. What is slow to learn can be kept in the file `note`."""
@@ -167,6 +177,9 @@ class MethodSettings(Kind):
     def fitted(self, problem: Any, shape: Shape) -> Self:
         """A copy that is checked against the problem, with every automatic setting filled in."""
         raise NotImplementedError
+
+    def check_files(self, folder: Path) -> None:
+        """Check a fitted copy against what its `files` hold."""
 
     def computation(self) -> Self:
         """A fitted copy without the differences that change no number, so that equal runs are made once."""

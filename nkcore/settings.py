@@ -96,8 +96,8 @@ class Settings(BaseModel):
     """Build instances with `parse`. Checks across fields raise `SettingError`."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
-    # For a key that acts only with another: that other, and its value (None stands for any).
-    acts_with: ClassVar[dict[str, tuple[str, str | None]]] = {}
+    # For a key that acts only with another: that other, and its values (None stands for any).
+    acts_with: ClassVar[dict[str, tuple[str, str | None]]] = {}  # values are written as "one or another"
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:

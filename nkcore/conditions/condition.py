@@ -96,6 +96,7 @@ class Condition:
     @classmethod
     def read(cls, subject: Subject, values: Mapping[str, Any]) -> "Condition":
         method = parse(METHODS, values).fitted(subject.settings, subject.shape)
+        method.check_files(subject.folder)
         return cls(subject, method, own_columns(problem=subject.settings, method=method))
 
     @cached_property
@@ -108,7 +109,13 @@ class Condition:
         """The method as it is run, which is the same for conditions that have the same runs."""
         return self.method.computation()
 
+    @cached_property
+    def inputs(self) -> list[str]:
+        """Digests of the method's files."""
+        return input_digests(self.computed, self.subject.folder)
+
     def key(self, seed: int) -> str:
         """A digest of all that decides the numbers of any one replicate."""
         source = source_digest(*source_of([self.subject.settings, self.computed]))
-        return digest(seed, self.subject.key, self.computed.model_dump(), code_of(self.computed), source)
+        method = self.computed.model_dump(), code_of(self.computed), self.inputs
+        return digest(seed, self.subject.key, *method, source)

@@ -9,7 +9,8 @@ from pydantic import Field, InstanceOf, field_validator
 from nkcore.hybrid.automatic import filled_in
 from nkcore.hybrid.costs import run_cost
 from nkcore.hybrid.starts import checked_starts, start_texts
-from nkcore.kind import Cost, MethodSettings, Shape
+from nkcore.kind import Cost, Shape
+from nkcore.networks.settings import SocialSettings
 from nkcore.outcomes import SERIES
 from nkcore.parts.part import Part
 from nkcore.settings import Rate, SettingError, automatic
@@ -21,13 +22,13 @@ _BUILT_IN = {"selection": "rank", "crossover": "uniform", "mutation": "per_site"
 _FEW = 10  # with a budget, a user's learning rule must make one evaluation in so many calls
 
 
-class HybridSettings(MethodSettings):
+class HybridSettings(SocialSettings):
     """Lifetime learning and evolution, as in Todd et al. Further arguments of your parts are keys too."""
 
     runner = "nkcore.hybrid.simulation:run_hybrids"
-    source = ("compiled", "hybrid")
+    source = ("compiled", "hybrid", "networks")
     whole_lists = ("record", "start")
-    acts_with: ClassVar = {
+    acts_with: ClassVar = SocialSettings.acts_with | {
         "tournament_size": ("selection", "tournament"),
         "truncation_share": ("selection", "truncation"),
         "lamarckian_probability": ("inheritance", "lamarckian"),
@@ -237,7 +238,9 @@ class HybridSettings(MethodSettings):
         if self.population_size * n > MAX_GENES:
             raise SettingError("population_size", f"must be at most {MAX_GENES // n:,} at n = {n}")
         start = self.start and checked_starts(self.start, problem.alphabet, shape.n, self.population_size)
-        whole = self.model_copy(update=filled_in(self, shape) | {"start": start})
+        whole = self.model_copy(
+            update=filled_in(self, shape) | self.network_settings(self.population_size) | {"start": start}
+        )
         if whole.events > MAX_EVENTS:
             key = "schedule" if self.budget is None else "budget"
             raise SettingError(key, f"makes {whole.events:,} events; the limit is {MAX_EVENTS:,}")

@@ -77,6 +77,18 @@ def alleles_at(surface: Surface, site: int) -> int:
 
 
 @polymorphic
+def target_word(surface: Surface, word: int) -> int:
+    """A word of the optimum's genes, where the settings have `has_target`."""
+    return 0
+
+
+@polymorphic
+def is_needle(surface: Surface) -> bool:
+    """Whether all genotypes but the target are equally fit, and less so."""
+    return False
+
+
+@polymorphic
 def no_keys(surface: Surface) -> Ints:
     """Lanes of the key that no genotype has."""
     return ints(ABSENT)

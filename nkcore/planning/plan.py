@@ -108,8 +108,8 @@ class Plan:
     def _latest(self) -> Latest:
         path = self.study.path
         problems = {one.subject.key: one.subject.settings for one in self.study.conditions}.values()
-        files = {file for own in problems for file in own.files(path.parent)}
         kinds = [*problems, *(one.method for one in self.study.conditions)]
+        files = {file for kind in kinds for file in kind.files(path.parent)}
         files |= {file for kind in kinds for part in kind.parts for file in part.files}
         inputs = {os.path.relpath(file, path.parent): file_digest(file) for file in sorted(files)}
         owner = Owner.of(path, self.store.results)
@@ -223,6 +223,7 @@ class Plan:
             "problem": subject.settings.model_dump(),
             "shape": subject.shape,
             "inputs": subject.inputs,
+            "methods' inputs": [need.condition.inputs for need in task.needs if need.condition],
             "code": [code_of(kind) for kind in task.kinds],
             "replicates": (span.start, span.stop),
             "keys": [need.key for need in task.needs],

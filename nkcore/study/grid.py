@@ -39,7 +39,7 @@ def _unknown_key(key: str, kinds: Sequence[Any], allowed: Sequence[str]) -> Sett
 
 
 def _acts(value: Any, needed: str | None) -> bool:
-    return value is not None if needed is None else str(value).lower() == needed
+    return value is not None if needed is None else str(value).lower() in needed.split(" or ")
 
 
 class Grid:
