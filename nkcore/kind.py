@@ -185,6 +185,10 @@ class MethodSettings(Kind):
         """A fitted copy without the differences that change no number, so that equal runs are made once."""
         return self
 
+    def own_series(self, problem: Any) -> dict[str, str]:
+        """Describes the series that only some runs have. With no problem, it has those on any."""
+        return {}
+
     @property
     def curve_size(self) -> tuple[int, int]:
         """The steps and the series of its curves."""

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-MEASURES = ("exploring", "exploiting", "diversity", "innate", "learned_distance")
+MEASURES = ("exploring", "exploiting", "diversity", "innate", "learned_distance", "distinct_phenotypes")
 SERIES = ("best", "mean", *MEASURES)
 STRETCH = 128  # steps in a stored list of a trace. With longer ones, a batch of rows would outgrow memory.
 # Values are scaled by this, which is exact, while they are summed: a penalty may be the largest float.
@@ -28,7 +28,7 @@ def finite_mean(values: np.ndarray) -> np.ndarray:
 class RunOutcome(NamedTuple):
     """A number that each run has. Its column of `runs` and `summary`, and its figures, follow from this."""
 
-    unit: Literal["fitness", "evaluations", "share", "sites"]
+    unit: Literal["fitness", "evaluations", "share", "sites", "steps"]
     description: str
     best: bool = False  # whether it is a population's best, and not its mean
 
@@ -49,6 +49,7 @@ RUN_OUTCOMES = {
     "learned_distance": RunOutcome(
         "sites", "The mean number of sites that learning changed in a hybrid's last whole lifetime."
     ),
+    "walk_length": RunOutcome("steps", "The mean number of steps of the adaptive walks in that lifetime."),
     "average_best": RunOutcome("fitness", "A hybrid's best fitness, averaged over all events.", best=True),
     "average_mean": RunOutcome("fitness", "A hybrid's mean fitness, averaged over all events."),
     "evaluations": RunOutcome("evaluations", "Evaluations spent, as the model counts them."),

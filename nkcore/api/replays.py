@@ -95,7 +95,7 @@ def replay_of(condition: Condition, seed: int, replicate: int, debug: bool) -> R
         raise InputError(f"replay is for the hybrid model, and this condition's method is {method.kind}")
     landscape, bank = subject.settings.landscape(subject.folder), Bank(seed, one_replicate(replicate))
     with debugging(debug), at_home([*subject.settings.parts, *method.parts]):
-        outcome, history = watch_run(landscape, method, bank)
+        outcome, history = watch_run(landscape, method, bank, subject.folder)
     run: dict[str, Any] = {"replicate": replicate} | {
         name: values[0].item() for name, values in outcome.runs.items()
     }

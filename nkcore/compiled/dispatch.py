@@ -4,11 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import types
 from numba.extending import overload
 
 from nkcore.compiled.jit import INLINE_OPTIONS
-from nkcore.compiled.lane_type import define
 from nkcore.compiled.lanes import INTS, Ints, gather
 
 
@@ -34,8 +32,3 @@ def pick(array: np.ndarray, index: Ints | int) -> Any:
 @overload(pick, jit_options=INLINE_OPTIONS, strict=False)
 def _pick(_: Any, index: Any) -> Any:
     return (lambda array, index: gather(array, index)) if index == INTS else lambda array, index: array[index]
-
-
-# is_whole(array) is whether it holds int32, and if_whole(array, other) is the array then, or else the other.
-is_whole = define(lambda _: types.boolean, lambda c: c.llvm(types.boolean)(c.kinds[0].dtype == types.int32))
-if_whole = define(lambda _, other: other, lambda c: c.values[c.kinds[0].dtype != types.int32])

@@ -34,7 +34,8 @@ def exp(x: Floats) -> Floats:
 
 
 @inline
-def _log(x: Floats) -> Floats:
+def log(x: Floats) -> Floats:
+    """For positive x, to 14 decimals."""
     twos = (float_bits(x) - _ROOT_HALF_BITS + (1024 << 52)) >> 52
     rest = from_float_bits(float_bits(x) - ((twos - 1024) << 52))
     ratio = (rest - 1.0) / (rest + 1.0)
@@ -44,7 +45,7 @@ def _log(x: Floats) -> Floats:
 
 @inline
 def power(x: Floats, exponent: float) -> Floats:
-    """x**exponent for x in [0, 1] and a positive exponent. The logarithm is good to 14 decimals."""
+    """x**exponent for x in [0, 1] and a positive exponent."""
     if exponent == 8:
         x *= x
         x *= x
@@ -56,4 +57,4 @@ def power(x: Floats, exponent: float) -> Floats:
         while digits:
             product, x, digits = product * x if digits & 1 else product, x * x, digits >> 1
         return product
-    return where(x > 0.0, exp(_log(x) * exponent), 0.0)
+    return where(x > 0.0, exp(log(x) * exponent), 0.0)

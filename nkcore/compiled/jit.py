@@ -102,6 +102,12 @@ def large_kernel(function: Callable[..., Any]) -> Any:
     return cached(function, _package(function), _nrt=False, pipeline_class=pipeline(AsWritten))
 
 
+def unaliased_kernel(function: Callable[..., Any]) -> Any:
+    """A `large_kernel` that only kernels call, and whose pointer arguments lead to separate memory."""
+    options = {"_nrt": False, "no_cpython_wrapper": True, "pipeline_class": pipeline(AsWritten, noalias=True)}
+    return cached(function, _package(function), **options)
+
+
 def shared(function: Callable[..., Any]) -> Any:
     """A `lean_kernel` for Python, and `inline` for other kernels."""
     for_python = lean_kernel(function)

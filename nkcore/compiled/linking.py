@@ -12,13 +12,14 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 
-def pipeline(library: type[JITCodeLibrary]) -> type[Compiler]:
+def pipeline(library: type[JITCodeLibrary], noalias: bool = False) -> type[Compiler]:
     """numba's usual compiler, but for what is done with the code in the end."""
 
     class Pipeline(Compiler):
         def compile_extra(self, function: Any) -> Any:
             self.state.library = library(self.state.targetctx.codegen(), function.__qualname__)
             self.state.library.enable_object_caching()
+            self.state.flags.noalias = noalias
             return super().compile_extra(function)
 
     return Pipeline

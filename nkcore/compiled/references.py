@@ -12,7 +12,7 @@ from numba.extending import lower_getattr_generic, models, register_model
 from nkcore.compiled.lane_type import Code, define
 
 
-class _Reference(types.Type):
+class Reference(types.Type):
     def __init__(self, target: Any) -> None:
         self.target, self.instance_class = target, target.instance_class
         super().__init__(f"Reference({target})")
@@ -27,27 +27,27 @@ class _Reference(types.Type):
         holds_arrays = hasattr(kind, "instance_class") and any(
             isinstance(one, types.Array) for one in kind.types
         )
-        return _Reference(kind) if holds_arrays else kind
+        return Reference(kind) if holds_arrays else kind
 
 
-@register_model(_Reference)
+@register_model(Reference)
 class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, reference: _Reference) -> None:
+    def __init__(self, manager: Any, reference: Reference) -> None:
         super().__init__(manager, reference, manager.lookup(reference.target).get_value_type().as_pointer())
 
 
 @infer_getattr
 class _Fields(AttributeTemplate):
-    key = _Reference
+    key = Reference
 
-    def generic_resolve(self, reference: _Reference, name: str) -> Any:  # type: ignore[override]
+    def generic_resolve(self, reference: Reference, name: str) -> Any:  # type: ignore[override]
         return reference.field(name) if name in reference.target.fields else None
 
 
-@lower_getattr_generic(_Reference)
-def _get(context: Any, builder: Any, reference: _Reference, address: Any, name: str) -> Any:
+@lower_getattr_generic(Reference)
+def _get(context: Any, builder: Any, reference: Reference, address: Any, name: str) -> Any:
     place = cgutils.gep_inbounds(builder, address, 0, reference.target.fields.index(name))
-    return place if isinstance(reference.field(name), _Reference) else builder.load(place)
+    return place if isinstance(reference.field(name), Reference) else builder.load(place)
 
 
 def _refer(code: Code) -> Any:
@@ -55,4 +55,4 @@ def _refer(code: Code) -> Any:
 
 
 # It lasts until the calling kernel returns, or comes to this call again. Only lean kernels may use it.
-by_reference = define(_Reference, _refer)
+by_reference = define(Reference, _refer)

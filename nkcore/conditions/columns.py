@@ -34,6 +34,11 @@ _READINGS = {
         "adult",
         "With `measures`: the mean number of sites at which an adult differs from its genotype.",
     ),
+    "distinct_phenotypes": Reading(
+        "distinct_phenotypes",
+        "adult",
+        "With `measures`: the number of different phenotypes among the adults.",
+    ),
 }
 POOLED_OUTCOMES = ("peak_best", "median_evaluations_to_target")  # of a condition, and of no single run
 

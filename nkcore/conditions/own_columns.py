@@ -5,7 +5,8 @@ from functools import cache
 from typing import Any
 
 from nkcore.conditions.kinds import all_setting_columns
-from nkcore.kind import Kind
+from nkcore.errors import InputError
+from nkcore.hybrid.trait_settings import TRAIT_SERIES
 from nkcore.outcomes import RUN_OUTCOMES, SERIES
 from nkcore.parts.part import Part
 from nkcore.settings import OwnColumn, normal
@@ -47,7 +48,8 @@ def _check_apart(part: Part, name: str, column: OwnColumn, others: dict[str, Own
     follows = [
         key for key in (*others, name) if key in derived or (key != _stem(key) and _stem(key) in measured)
     ]
-    if name in built_in_names() or derived & built_in_names():
+    is_a_trait = name in others and others[name].description == TRAIT_SERIES.get(name)
+    if is_a_trait or name in built_in_names() or derived & built_in_names():
         cause = "one of nkcore's own settings or columns"
     elif follows:
         cause = f"the column {follows[0]}, which holds a result"
@@ -62,9 +64,16 @@ def _check_apart(part: Part, name: str, column: OwnColumn, others: dict[str, Own
     raise part.mistake(f"has {what} that clashes with {cause}. Rename it")
 
 
-def own_columns(known: dict[str, OwnColumn] | None = None, **kinds: Kind) -> dict[str, OwnColumn]:
+def own_columns(known: dict[str, OwnColumn] | None = None, **kinds: Any) -> dict[str, OwnColumn]:
     """Those of a problem and a method, added to the `known` ones of other conditions."""
     columns, values = dict(known or {}), dict[str, tuple[Part, Any]]()
+    series = kinds["method"].own_series(kinds.get("problem")) if "method" in kinds else {}
+    for name, description in series.items():
+        if columns.setdefault(name, OwnColumn("record", description)).description != description:
+            raise InputError(
+                f"{name} is a column of heritable learning, and of a part: {columns[name].description} "
+                "Rename it there"
+            )
     for role, kind in kinds.items():
         for part in kind.parts:
             own = list(_brought_by(part, role))

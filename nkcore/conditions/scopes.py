@@ -7,6 +7,8 @@ import numpy as np
 
 from nkcore.conditions.scales import IN_FITNESS, is_raw_nk, known_range
 from nkcore.conditions.selecting import schedule_of
+from nkcore.hybrid.counts import has_uneven_turns
+from nkcore.hybrid.trait_settings import SHARES
 from nkcore.outcomes import MEASURES
 from nkcore.statistics.estimates import Scope
 from nkcore.statistics.intervals import Limits
@@ -64,12 +66,14 @@ def scope_of(settings: Row, seen: Seen, records: Mapping[str, Limits] | None = N
         map(settings.get, ("patience", "stop_when_solved"))
     )
     budget, lifetime = settings.get("budget") or seen.evaluations, schedule_of(settings)[0]
-    # A user's learning rule spends what it likes.
-    uneven = bool(lifetime) and settings.get("learning") not in (None, "climb")
+    uneven = bool(lifetime) and has_uneven_turns(settings)
     evaluations = Limits(0) if uneven else Limits(0 if stops_early else budget, budget)
     learned = Limits(0, settings["n"] if lifetime else 0)
     whole = not (uneven and settings.get("budget"))
-    return Scope(best, mean, evaluations, learned, budget, whole, records or {})
+    traits = dict.fromkeys(SHARES if settings.get("plastic_share") is not None else (), Limits(0, 1))
+    if settings.get("initial_lessons") is not None:
+        traits["lessons"] = Limits(0, lifetime)
+    return Scope(best, mean, evaluations, learned, budget, whole, {**(records or {}), **traits})
 
 
 def series_limits(settings: Row, scope: Scope, series: str) -> Limits:
@@ -78,6 +82,8 @@ def series_limits(settings: Row, scope: Scope, series: str) -> Limits:
         return scope.best if series == "best" else scope.mean
     if series not in MEASURES:
         return scope.limits(series)
+    if series == "distinct_phenotypes":
+        return Limits(1, settings["population_size"])
     return Limits(0, 1 if series in ("exploring", "exploiting") else settings["n"])
 
 

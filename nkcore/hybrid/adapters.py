@@ -8,9 +8,11 @@ import numpy as np
 from nkcore.compiled.callbacks import call
 from nkcore.compiled.jit import inline
 from nkcore.compiled.lanes import WIDTH, load, store
-from nkcore.hybrid.state import RECORDED, Desk, Run
+from nkcore.compiled.streams import Stream
+from nkcore.hybrid.routine import routine
+from nkcore.hybrid.state import RECORDED, TURNS, Condition, Desk, Event, Scene
 from nkcore.landscapes.rows import pack_row, unpack_row
-from nkcore.landscapes.surface import Genome, Surface, fitness, genome_of
+from nkcore.landscapes.surface import Surface, fitness, genome_of
 
 
 @inline
@@ -28,58 +30,51 @@ def _lay_out_fitness(surface: Surface, keys: np.ndarray, size: int, desk: Desk) 
         store(desk.fitness, first, fitness(surface, load(keys, first)))
 
 
-@inline
-def learn_by_user(surface: Surface, run: Run, left: int) -> int:
-    """Returns the evaluations spent. A turn that the budget cuts short changes nothing."""
-    (condition, population, scratch), genome = run, genome_of(surface)
-    desk, notes = scratch.desk, scratch.desk.notes[0]
-    _lay_out_fitness(surface, scratch.keys, condition.founders, desk)
-    notes.evaluations = 0
-    for learner in range(condition.founders if left else 0):
-        unpack_row(genome, population.phenotypes, learner, desk.given, 0)
-        moved = ask(desk, condition.learning_call, desk.fitness[learner])
-        if moved and notes.evaluations <= left:
-            pack_row(genome, desk.answer, population.phenotypes, learner)
-            scratch.keys[learner] = notes.key
-            population.steps[learner] += 1
-        if notes.evaluations >= left:
-            return left
-    return notes.evaluations
+@routine
+def learn_by_user(scene: Scene, condition: Condition, event: Event, _: Stream) -> None:
+    population, scratch, genome = scene.population, scene.scratch, genome_of(scene.surface)
+    desk, notes, left = scratch.desk, scratch.desk.notes[0], event.left
+    _lay_out_fitness(scene.surface, scratch.keys, event.size, desk)
+    event.restless = True
+    for learner in range(event.size):
+        if scratch.work[TURNS, learner] and left > 0:
+            unpack_row(genome, population.phenotypes, learner, desk.given, 0)
+            notes.evaluations = 0
+            if ask(desk, condition.learning_call, desk.fitness[learner]):
+                pack_row(genome, desk.answer, population.phenotypes, learner)
+                scratch.keys[learner], event.changed = notes.key, True
+                population.steps[learner] += 1
+            scratch.costs[learner], left = notes.evaluations, left - notes.evaluations
 
 
 @inline
-def cross_by_user(genome: Genome, run: Run, first: int) -> None:
+def cross_by_user(scene: Scene, condition: Condition, first: int) -> None:
     """Make the eight children from `first`, whose parents are drawn."""
-    condition, population, scratch = run
-    desk = scratch.desk
+    scratch, desk, genome = scene.scratch, scene.scratch.desk, genome_of(scene.surface)
     for child in range(first, min(first + WIDTH, condition.size)):
         unpack_row(genome, scratch.pool, scratch.parents[0, child], desk.given, 0)
         unpack_row(genome, scratch.pool, scratch.parents[1, child], desk.given, len(desk.answer))
         ask(desk, condition.crossover_call, 0.0)
-        pack_row(genome, desk.answer, population.genotypes, child)
+        pack_row(genome, desk.answer, scene.population.genotypes, child)
 
 
-@inline
-def mutate_by_user(genome: Genome, run: Run, size: int) -> None:
-    condition, population, scratch = run
-    for child in range(condition.elite, size):
-        unpack_row(genome, population.genotypes, child, scratch.desk.given, 0)
-        ask(scratch.desk, condition.mutation_call, 0.0)
-        pack_row(genome, scratch.desk.answer, population.genotypes, child)
+@routine
+def mutate_by_user(scene: Scene, condition: Condition, event: Event, _: Stream) -> None:
+    children, desk, genome = scene.population.genotypes, scene.scratch.desk, genome_of(scene.surface)
+    for child in range(condition.elite, event.size):
+        unpack_row(genome, children, child, desk.given, 0)
+        ask(desk, condition.mutation_call, 0.0)
+        pack_row(genome, desk.answer, children, child)
 
 
-@inline
-def record_by_user(
-    surface: Surface, run: Run, recorders: np.ndarray, event: tuple[int, bool, bool], row: np.ndarray
-) -> None:
-    """`event` is the population's size, whether it was just born, and whether its genotypes are new here."""
-    (condition, population, scratch), genome, (size, born, is_new) = run, genome_of(surface), event
-    desk = scratch.desk
-    for individual in range(size if is_new else 0):
+@routine
+def record_by_user(scene: Scene, condition: Condition, event: Event, _: Stream) -> None:
+    population, desk, genome = scene.population, scene.scratch.desk, genome_of(scene.surface)
+    for individual in range(event.size if event.born or event.is_first else 0):
         unpack_row(genome, population.genotypes, individual, desk.genotypes, individual * genome.sites)
-    for individual in range(size):
+    for individual in range(event.size):
         unpack_row(genome, population.phenotypes, individual, desk.phenotypes, individual * genome.sites)
-    _lay_out_fitness(surface, scratch.keys, size, desk)
-    desk.notes[0].born = born
+    _lay_out_fitness(scene.surface, scene.scratch.keys, event.size, desk)
     for at in range(condition.recorders):
-        row[RECORDED + at] = ask(desk, recorders[condition.first_recorder + at], float(size))
+        value = ask(desk, scene.conditions.recorders[condition.first_recorder + at], float(event.size))
+        scene.trace[event.row, RECORDED + condition.trait_series + at] = value

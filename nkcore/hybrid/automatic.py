@@ -15,20 +15,26 @@ def resolve_genes(examined: int | str, moves: int) -> int | str:
 def filled_in(method: Any, shape: Shape) -> dict[str, Any]:
     """For `HybridSettings`, on a landscape of this shape."""
     n = shape.variable_sites
-    of_lifetime = _learning(method, shape.moves) | _inheritance(method)
-    return of_lifetime | _selection(method) | _mating(method, n) | _mutation(method, n)
+    _refuse_idle(method)
+    whole = _learning(method, shape.moves) | _inheritance(method) | _mutation(method, n)
+    return whole | _selection(method) | _mating(method, n) | method.model_copy(update=whole).trait_settings(n)
 
 
-def _refuse_idle(method: Any, key: str) -> None:
-    for idle, (other, needed) in method.acts_with.items():
-        if other == key and idle in method.model_fields_set and getattr(method, idle):
-            raise SettingError(idle, f"has no effect on your own {key}; it needs {key}: {needed}")
+def _refuse_idle(method: Any) -> None:
+    for idle, (key, needed) in method.acts_with.items():
+        value = getattr(method, key)
+        if key in ("learning", "mutation", "crossover") and str(value) not in needed.split(" or "):
+            if idle in method.model_fields_set and getattr(method, idle):
+                what = f"your own {key}" if isinstance(value, Part) else f"{key}: {value}"
+                raise SettingError(idle, f"has no effect on {what}; it needs {key}: {needed}")
 
 
 def _learning(method: Any, moves: int) -> dict[str, Any]:
-    if isinstance(method.learning, Part):
-        _refuse_idle(method, "learning")
-        return {"genes_examined": None}
+    if method.learning != "climb":
+        return {
+            "genes_examined": None,
+            "guesses": method.guesses or (1 if method.learning == "guess" else None),
+        }
     examined = resolve_genes(method.genes_examined or "steepest", moves)
     if int(examined) > moves:
         raise SettingError(
@@ -39,7 +45,6 @@ def _learning(method: Any, moves: int) -> dict[str, Any]:
 
 def _mutation(method: Any, n: int) -> dict[str, Any]:
     if isinstance(method.mutation, Part):
-        _refuse_idle(method, "mutation")
         return {"mutation_rate": None}
     rate = "1/n" if method.mutation_rate is None else method.mutation_rate
     return {"mutation_rate": resolve_rate("mutation_rate", rate, n)}
@@ -87,7 +92,9 @@ def _mating(method: Any, sites: int) -> dict[str, Any]:
             else "2 or more parents"
         )
         raise SettingError("crossover", f"{crossover} needs {needs}, but parents is {parents}")
-    if cuts >= sites:
+    if not method.selfing and parents != 2:
+        raise SettingError("selfing", f"can be false only with 2 parents, and parents is {parents}")
+    if cuts >= sites and not method.cut_at_ends:
         raise SettingError(
             "crossover", f"{crossover} needs at least {cuts + 1} variable sites; there are {sites}"
         )

@@ -1,61 +1,51 @@
-"""The event loop: the one piece of logic behind every schedule, setting, landscape and user's part."""
+"""The event loop: the one piece of logic behind every schedule, setting, landscape and user's part.
+
+It keeps time and the record. What happens in an event is the business of routines.
+"""
 
 import numpy as np
 
 from nkcore.compiled.blocks import copy_rows
 from nkcore.compiled.generator import seed_generator
 from nkcore.compiled.jit import inline, large_kernel
-from nkcore.compiled.lanes import WIDTH, four_registers, load, store, where
+from nkcore.compiled.lanes import WIDTH, load, store, where
 from nkcore.compiled.references import by_reference
-from nkcore.compiled.streams import Stream, resume, seed_state, suspend
-from nkcore.hybrid.adapters import learn_by_user, record_by_user
-from nkcore.hybrid.learning import learn
-from nkcore.hybrid.measures import diversity, learned_distance, measure_updates, remember
-from nkcore.hybrid.reproduction import reproduce
+from nkcore.compiled.routines import call_routine
+from nkcore.compiled.streams import seed_state
+from nkcore.hybrid.conditions import BIRTH, FOUNDING, LESSON, NEVER, OBSERVATION, SHORT_LESSON, Conditions
+from nkcore.hybrid.measures import learned_distance
 from nkcore.hybrid.state import (
     BEST,
-    DIVERSITY,
     EVALUATIONS,
     EXPLOITING,
     EXPLORING,
     INNATE,
-    LEARNED_DISTANCE,
     MEAN,
-    Conditions,
     Log,
     Population,
-    Run,
+    Scene,
     Scratch,
 )
-from nkcore.landscapes.surface import (
-    Surface,
-    Walkers,
-    before,
-    draw_genotypes,
-    fitness_of,
-    genome_of,
-    no_keys,
-    score,
-    tally,
-)
+from nkcore.landscapes.surface import Surface, Walkers, before, fitness_of, genome_of, no_keys, score, tally
 
 
 @inline
-def _found(surface: Surface, run: Run, starts: np.ndarray, stream: Stream) -> None:
-    (condition, population, _), words = run, genome_of(surface).words
-    for first in range(0, condition.founders, WIDTH):
-        draw_genotypes(surface, population.genotypes, first, stream)
-        store(population.steps, first, 0)
-    for founder in range(condition.founders if condition.starts else 0):
-        for word in range(words):
-            population.genotypes[word, founder] = starts[
-                word, condition.first_start + founder % condition.starts
-            ]
-    for first in range(0, condition.founders, WIDTH):
-        for word in range(words):
+def _perform(scene: Scene, number: int, moment: int) -> None:
+    programme = scene.conditions.programmes[np.uint64(number), np.uint64(moment)]
+    arguments, at = (scene, scene.conditions.records[np.uint64(number)], scene.scratch.event[0]), np.uint64(0)
+    while programme[at]:
+        call_routine(programme[at], arguments)
+        at += np.uint64(1)
+
+
+@inline
+def _found(scene: Scene, number: int) -> None:
+    population, event = scene.population, scene.scratch.event[0]
+    event.size, event.born = scene.conditions.records[number].founders, False
+    _perform(scene, number, FOUNDING)
+    for first in range(0, event.size, WIDTH):
+        for word in range(genome_of(scene.surface).words):
             store(population.phenotypes, (word, first), load(population.genotypes, (word, first)))
-    for move in range(len(population.deck)):
-        population.deck[move] = move
 
 
 @inline
@@ -67,10 +57,10 @@ def _best_and_mean(surface: Surface, keys: np.ndarray, size: int) -> tuple[int, 
 
 
 @inline
-def _take_stock(surface: Surface, run: Run, as_born_too: bool) -> tuple[int, float, float, float]:
+def _take_stock(scene: Scene, size: int, as_born_too: bool) -> tuple[int, float, float, float]:
     """Score the population on a new landscape. To `_best_and_mean` it adds the innate mean."""
-    (condition, population, scratch), innate = run, 0.0
-    size, phenotypes = condition.founders, not as_born_too
+    surface, population, scratch = scene.surface, scene.population, scene.scratch
+    innate, phenotypes = 0.0, not as_born_too
     while True:
         genes = population.phenotypes if phenotypes else population.genotypes
         for first in range(0, size, WIDTH):
@@ -99,88 +89,93 @@ def _keep_best(
 
 
 @inline
-def _observe(
-    surface: Surface, run: Run, recorders: np.ndarray, state: tuple, row: np.ndarray, last: np.ndarray
-) -> None:
-    """The optional series of an event. `last` is the row of the event before."""
-    (condition, population, _), (size, born, idle, is_first, innate) = run, state
-    if condition.measures:
-        row[EXPLORING], row[EXPLOITING], row[INNATE] = 0.0, 0.0, innate
-        row[DIVERSITY] = (
-            diversity(surface, population.genotypes, size) if born or is_first else last[DIVERSITY]
-        )
-        row[LEARNED_DISTANCE] = (
-            last[LEARNED_DISTANCE] if idle and not is_first else learned_distance(surface, population, size)
-        )
-        if not idle:
-            measure_updates(surface, run, born, row)
-    if condition.recorders:
-        record_by_user(surface, run, recorders, (size, born, born or is_first), row)
+def _sum_up_lifetime(scene: Scene, log: Log, number: int, size: int) -> None:
+    log.outcomes[number].learned_distance = learned_distance(scene.surface, scene.population, size)
+    steps = 0
+    for individual in range(size if scene.conditions.records[number].walk else 0):
+        steps += scene.population.steps[individual]
+    log.outcomes[number].walk_length = steps / size
 
 
 @inline
-def _live(
-    surface: Surface, run: Run, conditions: Conditions, log: Log, span: tuple[int, int, int], stream: Stream
-) -> None:
-    """One run's events in one environment. `span` is (its number, events so far, last event)."""
-    (condition, population, scratch), (number, start, stop) = run, span
-    outcome, walkers = log.outcomes[number], Walkers(population.phenotypes, scratch.keys, scratch.memo)
+def _observe(scene: Scene, number: int, acted: bool, innate: float, spent: int) -> None:
+    """The optional series. They stay as they were while nothing changes."""
+    condition, event, trace = scene.conditions.records[number], scene.scratch.event[0], scene.trace
+    if acted:
+        for column in range(EXPLOITING + 1, trace.shape[1]):
+            trace[np.uint64(event.row), np.uint64(column)] = trace[
+                np.uint64(event.row - 1), np.uint64(column)
+            ]
+        trace[event.row, EXPLORING], trace[event.row, EXPLOITING] = 0.0, 0.0
+    trace[event.row, INNATE] = innate
+    if condition.counts_vary:
+        trace[event.row, EVALUATIONS] = spent
+    if event.changed or event.is_first or condition.is_watched:
+        _perform(scene, number, OBSERVATION)
+
+
+@inline
+def _live(scene: Scene, log: Log, number: int, start: int, stop: int) -> None:
+    """One run's events in one environment: those after `start`, up to `stop`."""
+    surface, scratch, event = scene.surface, scene.scratch, scene.scratch.event[0]
+    condition, outcome = scene.conditions.records[number], log.outcomes[number]
     lifetime, budget, spent, size = condition.lifetime, condition.budget, outcome.spent, condition.founders
-    is_observed = condition.measures or condition.recorders or condition.counts_vary
-    top, best, mean, innate = _take_stock(surface, run, start > 0 and (is_observed or stop >= outcome.events))
-    age, restless, best_sum, mean_sum = (
-        start % (lifetime + 1),
-        outcome.restless > 0,
-        outcome.best_sum,
-        outcome.mean_sum,
+    is_observed = condition.measures or condition.recorders or condition.trait_series or condition.counts_vary
+    ends_unforeseen, stop = condition.counts_vary and budget != NEVER, min(stop, outcome.events)
+    top, best, mean, innate = _take_stock(scene, size, start > 0 and (is_observed or stop == outcome.events))
+    age, best_sum, mean_sum = start % (lifetime + 1), outcome.best_sum, outcome.mean_sum
+    event.size, event.restless, event.changed, event.cost = (
+        size,
+        outcome.restless,
+        True,
+        size * condition.examined,
     )
     # Adults are read in the last environment: scored again if it is new, and never long before it.
-    has_adults, adults, first = age == lifetime, (best, mean), start + (start > 0)
+    has_adults, adults = age == lifetime, (best, mean)
+    # Step 0 is the founding. Newborns whose world changes with their birth are recorded again, in the new one.
+    first = start + (start > 0 and not condition.born_into_change)
 
-    for event in range(first, min(stop, outcome.events) + 1):  # event 0 is the founding
-        born = age == lifetime and event > 0 and spent < budget
-        idle = not (born or (restless and event > 0))
-        if is_observed and condition.measures and not idle:
-            remember(population, scratch, size)
+    for step in range(first, stop + 1):
+        row, acts = log.trace[np.uint64(condition.trace_start + step)], step > start
+        event.was_still, event.changed = not event.changed, False
+        event.born = born = acts and age == lifetime and spent < budget
         if born:
             births = min(budget - spent, size - condition.elite)
-            reproduce(surface, run, (births, conditions.hit_odds), stream)
-            age, restless, size, spent = 0, True, condition.elite + births, spent + births
-        elif event:
-            allowance = min(budget - spent, size * condition.examined)
-            if condition.learning_call:
-                allowance = learn_by_user(surface, run, budget - spent)
-            elif restless:
-                restless = learn(surface, run, allowance, stream)
-            age, spent = age + 1, spent + allowance
-        if restless and event:
+            event.size = size = condition.elite + births
+            _perform(scene, number, BIRTH)
+            event.restless, event.changed, age, spent = True, True, 0, spent + births
+        elif acts:
+            if event.restless:  # and otherwise it costs what the last did
+                event.age, event.left, event.restless = age, budget - spent, False
+                event.cost = size * condition.examined
+                _perform(scene, number, SHORT_LESSON if event.cost > event.left else LESSON)
+            age, spent = age + 1, min(budget, spent + event.cost)
+        elif step:
+            best_sum, mean_sum = best_sum - row[BEST], mean_sum - row[MEAN]
+        if event.changed:
             top, best, mean = _best_and_mean(surface, scratch.keys, size)
         if best > outcome.best_ever or top >= surface.scale.top:
-            _keep_best(surface, walkers, (top, best, spent), log, number)
+            if not (condition.born_into_change and step == stop < outcome.events):
+                walkers = Walkers(scene.population.phenotypes, scratch.keys, scratch.memo)
+                _keep_best(surface, walkers, (top, best, spent), log, number)
 
-        row = log.trace[condition.trace_start + event]
         row[BEST], row[MEAN], innate = best, mean, mean if born else innate
-        if event:
+        if step:
             best_sum, mean_sum = best_sum + best, mean_sum + mean
         if age == lifetime:
             has_adults, adults = True, (best, mean)
-        if event == condition.last_lesson or (
-            is_observed and condition.counts_vary and age in (lifetime, event)
-        ):
-            outcome.learned_distance = learned_distance(surface, population, size)
+        if step == condition.last_lesson or (ends_unforeseen and age in (lifetime, step)):
+            _sum_up_lifetime(scene, log, number, size)
         if is_observed:
-            last = log.trace[condition.trace_start + max(0, event - 1)]
-            _observe(
-                surface, run, conditions.recorders, (size, born, idle, event == first, innate), row, last
-            )
-            if condition.counts_vary:
-                row[EVALUATIONS] = spent
-                if event and spent == budget:
-                    outcome.events = event
-                    break
+            event.row, event.is_first = condition.trace_start + step, step == first
+            _observe(scene, number, acts, innate, spent)
+        if ends_unforeseen and step and spent == budget:
+            outcome.events = step
+            break
     outcome.best_adult, outcome.mean_adult = adults if has_adults and condition.forgets else (best, mean)
     outcome.best_final, outcome.mean_final, outcome.innate_final = best, mean, innate
-    outcome.spent, outcome.best_sum, outcome.mean_sum, outcome.restless = spent, best_sum, mean_sum, restless
+    outcome.spent, outcome.best_sum, outcome.mean_sum = spent, best_sum, mean_sum
+    outcome.restless = event.restless
 
 
 @inline
@@ -200,49 +195,45 @@ def _hand_on(populations: Population, conditions: Conditions, log: Log, number: 
 
 @large_kernel
 def advance(
-    terrain: Surface,
-    plans: Conditions,
+    surface: Surface,
+    conditions: Conditions,
     populations: Population,
-    memory: Scratch,
+    scratch: Scratch,
     output: Log,
     span: tuple[int, int, int],
 ) -> None:
     """Take one run of each condition through some events. `span` is (seed, events so far, last event)."""
-    seed, start, stop = span
-    surface, conditions = by_reference(terrain), by_reference(plans)
-    scratch, log, stream = by_reference(memory), by_reference(output), four_registers()
+    (seed, start, stop), log = span, by_reference(output)
     for number in range(len(conditions.records)):
         condition, outcome = conditions.records[number], log.outcomes[number]
         slot, done = number % len(populations.stream), max(start, condition.taken_over)
-        population = by_reference(
-            Population(
-                populations.genotypes[slot],
-                populations.phenotypes[slot],
-                populations.steps[slot],
-                populations.deck[slot],
-                populations.stream[slot],
-            )
+        genotypes, phenotypes, steps, deck, stream, earned, seats = populations
+        population = Population(
+            genotypes[slot],
+            phenotypes[slot],
+            steps[slot],
+            deck[slot],
+            stream[slot],
+            earned[slot],
+            seats[slot],
         )
-        run = condition, population, scratch
+        scene = by_reference(Scene(surface, conditions, population, scratch, log.trace))
         if not done:
             outcome.best_ever, outcome.best_sum, outcome.mean_sum = -np.inf, 0.0, 0.0
             outcome.evaluations_to_target, outcome.spent = 0, condition.founders
             seed_state(population.stream, seed)
+            _found(scene, number)
         if not start:
             outcome.events = condition.events
         if done >= outcome.events:
             continue
-        resume(stream, population.stream)
-        if not done:
-            _found(surface, run, conditions.starts, stream)
         if condition.draws_for_user:
             seed_generator(scratch.desk.rng, seed + start)
         outcome.restless |= done == start  # on a landscape that is new to it
         for is_shared in range(condition.handed_on > 0, -1, -1):
             end = condition.handed_on if is_shared else stop
             if end > done:
-                _live(surface, run, conditions, log, (number, done, end), stream)
-            suspend(stream, population.stream)
+                _live(scene, log, number, done, end)
             if is_shared:
                 _hand_on(populations, conditions, log, number)
             done = end

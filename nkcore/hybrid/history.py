@@ -1,5 +1,6 @@
 """All that happens in one run, kept by a recorder like any user's. It changes nothing in the run."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ class History(NamedTuple):
 
 def _parents(scratch: Scratch, method: HybridSettings, size: int) -> np.ndarray:
     parents = np.full((method.population_size, method.parents), -1, np.int32)
-    if scratch.desk.notes[0]["born"]:
+    if scratch.event[0]["born"]:
         by_rank, elite = np.argsort(scratch.ranks[: method.population_size]), method.elite
         parents[:elite, 0] = by_rank[:elite]
         parents[elite:size] = by_rank[scratch.parents[: method.parents, elite:size].T]
@@ -41,11 +42,13 @@ def _look(scratch: Scratch, method: HybridSettings, size: int, sites: int, gener
     for copy, rows in zip(genes, (desk.genotypes, desk.phenotypes), strict=True):
         copy[:size] = rows[: size * sites].reshape(size, sites)
     fitness[:size] = desk.fitness[:size]
-    generation += desk.notes[0]["born"]
+    generation += scratch.event[0]["born"]
     return History(genes[0], genes[1], fitness, _parents(scratch, method, size), np.array(generation))
 
 
-def watch_run(landscape: Landscape, method: HybridSettings, bank: Bank) -> tuple[Outcome, History]:
+def watch_run(
+    landscape: Landscape, method: HybridSettings, bank: Bank, folder: Path
+) -> tuple[Outcome, History]:
     sites, watcher, events = len(landscape.variable_sites), Callback(), list[History]()
     most = MAX_ALLELES // (method.population_size * sites)
     too_long = InputError(f"a replay of this population can hold {most:,} events; shorten the schedule")
@@ -56,14 +59,15 @@ def watch_run(landscape: Landscape, method: HybridSettings, bank: Bank) -> tuple
     def keep(size: float) -> float:
         if len(events) == most:
             raise too_long
-        events.append(
-            _look(batch.scratch, method, int(size), sites, int(events[-1].generation) if events else 1)
-        )
+        seen = _look(batch.scratch, method, int(size), sites, int(events[-1].generation) if events else 1)
+        if batch.scratch.event[0]["row"] < len(events):  # newborns, scored again in a world that is new too
+            seen = events.pop()._replace(fitness=seen.fitness)
+        events.append(seen)
         return 0.0
 
     watcher.interpret(keep)
     try:
-        [outcome] = batch.run(bank)
+        [outcome] = batch.run(bank, folder)
     except CallFailed:
         raise watcher.error or too_long from None
     return outcome, History._make(map(np.stack, zip(*events, strict=True)))

@@ -12,11 +12,24 @@ from nkcore.compiled.lanes import (
     lane_numbers,
     load,
     ones,
-    store,
     total,
     where,
 )
-from nkcore.hybrid.state import EXPLOITING, EXPLORING, ORDER, Population, Run, Scratch
+from nkcore.compiled.streams import Stream
+from nkcore.hybrid.distinct import count_distinct
+from nkcore.hybrid.routine import routine
+from nkcore.hybrid.state import (
+    DISTINCT,
+    DIVERSITY,
+    EXPLOITING,
+    EXPLORING,
+    LEARNED_DISTANCE,
+    ORDER,
+    Condition,
+    Event,
+    Population,
+    Scene,
+)
 from nkcore.landscapes.surface import (
     Genome,
     Surface,
@@ -27,15 +40,6 @@ from nkcore.landscapes.surface import (
     lowest_bits,
     no_keys,
 )
-
-
-@inline
-def remember(population: Population, scratch: Scratch, size: int) -> None:
-    """Call before an event that is to be measured."""
-    for first in range(0, size, WIDTH):
-        store(scratch.earlier_keys, first, load(scratch.keys, first))
-        for word in range(len(scratch.earlier)):
-            store(scratch.earlier, (word, first), load(population.phenotypes, (word, first)))
 
 
 @inline
@@ -64,9 +68,9 @@ def learned_distance(surface: Surface, population: Population, size: int) -> flo
 
 
 @inline
-def measure_updates(surface: Surface, run: Run, born: bool, row: np.ndarray) -> None:
+def _measure_updates(scene: Scene, condition: Condition, born: bool, row: np.ndarray) -> None:
     """Compare each phenotype with its origin: its earlier self, or its first parent."""
-    condition, population, scratch = run
+    surface, population, scratch = scene.surface, scene.population, scene.scratch
     genome, by_rank = genome_of(surface), scratch.work[ORDER]
     for individual in range(condition.size if born else 0):
         by_rank[scratch.ranks[individual]] = individual
@@ -87,7 +91,7 @@ def measure_updates(surface: Surface, run: Run, born: bool, row: np.ndarray) -> 
 
 
 @inline
-def diversity(surface: Surface, genotypes: np.ndarray, size: int) -> float:
+def _diversity(surface: Surface, genotypes: np.ndarray, size: int) -> float:
     """The mean number of sites at which two distinct individuals' genotypes differ."""
     genome, unlike = genome_of(surface), 0
     for site in range(genome.sites):
@@ -99,3 +103,14 @@ def diversity(surface: Surface, genotypes: np.ndarray, size: int) -> float:
             rest -= total(carriers)
             unlike += rest * total(carriers)
     return 2 * unlike / max(1, size * (size - 1))
+
+
+@routine
+def measure(scene: Scene, condition: Condition, event: Event, _: Stream) -> None:
+    surface, population, row = scene.surface, scene.population, scene.trace[event.row]
+    if event.changed:
+        _measure_updates(scene, condition, event.born != 0, row)
+    if event.born or event.is_first:
+        row[DIVERSITY] = _diversity(surface, population.genotypes, event.size)
+    row[LEARNED_DISTANCE] = learned_distance(surface, population, event.size)
+    row[DISTINCT] = count_distinct(scene, population.phenotypes, event.size)

@@ -1,7 +1,5 @@
 """A reproduction event: the elite pass on unchanged, and crossover and mutation fill the other places."""
 
-import numpy as np
-
 from nkcore.compiled.jit import inline
 from nkcore.compiled.lanes import (
     WIDTH,
@@ -9,52 +7,51 @@ from nkcore.compiled.lanes import (
     bits,
     gather,
     ints,
-    lane,
     load,
     maximum,
     minimum,
     ones,
     scatter,
     store,
-    total,
     where,
 )
 from nkcore.compiled.streams import Stream, below, chance, draw
-from nkcore.hybrid.adapters import cross_by_user, mutate_by_user
-from nkcore.hybrid.selection import draw_parents, rank
-from nkcore.hybrid.state import SPOTS, TWO_POINT, UNIFORM, Condition, Population, Run, Scratch
+from nkcore.hybrid.adapters import cross_by_user
+from nkcore.hybrid.conditions import TWO_POINT, UNIFORM
+from nkcore.hybrid.mutation import mark_hits
+from nkcore.hybrid.parents import draw_mates, draw_parents, hold_tournaments
+from nkcore.hybrid.routine import routine
+from nkcore.hybrid.state import Condition, Event, Scene
+from nkcore.hybrid.traits import whole_sites
 from nkcore.landscapes.surface import (
     Genome,
-    Surface,
     Walkers,
     before,
     genome_of,
-    lowest_bits,
     mutate,
     no_keys,
     score,
 )
 
-_HITS_AT_ONCE = 512
-Mating = tuple[int, int, int, int]  # contestants, parents, crossover, and the address of a user's
-_PAPERS_MATING = (2, 2, UNIFORM, 0)
-
 
 @inline
-def _fill_pool(
-    words: int, condition: Condition, population: Population, scratch: Scratch, stream: Stream
-) -> None:
-    """List what each individual passes on, by rank."""
-    passed = population.phenotypes if condition.lamarckian == 1 else population.genotypes
+def _fill_pool(scene: Scene, condition: Condition, rows: int, stream: Stream) -> None:
+    """List what each individual passes on, by rank, and give the elite their places."""
+    population, scratch, words = scene.population, scene.scratch, genome_of(scene.surface).words
+    born = population.genotypes
+    passed = population.phenotypes if condition.lamarckian == 1 else born
     if 0 < condition.lamarckian < 1:
         for first in range(0, condition.size, WIDTH):
             learned = chance(stream, condition.lamarckian)
             for word in range(words):
                 at = (word, first)
                 store(passed, at, where(learned, load(population.phenotypes, at), load(passed, at)))
-    for first in range(0, condition.size, WIDTH):
-        for word in range(words):
-            scatter(scratch.pool[word], scratch.ranks, first, load(passed, (word, first)))
+    for row in range(rows):
+        own = (passed if row < words else born)[row]
+        for first in range(0, condition.size, WIDTH):
+            scatter(scratch.pool[row], scratch.ranks, first, load(own, first))
+        for first in range(0, condition.elite, WIDTH):
+            store(born, (row, first), load(scratch.pool, (row, first)))
 
 
 @inline
@@ -79,108 +76,92 @@ def _from_cut(genome: Genome, cut: Ints, word: int) -> Ints:
 
 
 @inline
-def _breed(surface: Surface, run: Run, mating: Mating, stream: Stream) -> None:
-    (condition, population, scratch), (contestants, parent_count, crossover, by_user) = run, mating
-    genome, children = genome_of(surface), population.genotypes
-    for first in range(condition.elite, condition.size, WIDTH):
-        parents = draw_parents(condition, contestants, scratch, stream)
-        store(scratch.parents, (0, first), parents)
-        for word in range(genome.words):
-            store(children, (word, first), gather(scratch.pool[word], parents))
-        # The jth parent takes each site with probability 1/j, which leaves all parents equal shares.
-        for count in range(2, parent_count + 1):
-            parents = draw_parents(condition, contestants, scratch, stream)
-            cut, second_cut = _draw_cuts(genome, crossover, stream)
-            for word in range(genome.words):
-                if crossover == UNIFORM:
-                    taken = (_one_in(count, stream) & lowest_bits(genome)) * ((1 << (1 << genome.shift)) - 1)
-                else:
-                    taken = _from_cut(genome, cut, word) ^ _from_cut(genome, second_cut, word)
-                child = load(children, (word, first))
-                store(
-                    children, (word, first), child ^ ((child ^ gather(scratch.pool[word], parents)) & taken)
-                )
-            store(scratch.parents, (count - 1, first), parents)
-        if by_user:
-            cross_by_user(genome, run, first)
-        mutate(surface, children, scratch.masks, first, stream)
-
-
-@inline
-def _draw_cuts(genome: Genome, crossover: int, stream: Stream) -> tuple[Ints, Ints]:
-    cut, second_cut = ints(0), ints(32 * genome.words)
-    if crossover != UNIFORM:
-        cut = below(stream, genome.sites - 1) + 1
-    if crossover == TWO_POINT:
-        second_cut = below(stream, genome.sites - 2) + 1
+def _draw_cuts(genome: Genome, condition: Condition, stream: Stream) -> tuple[Ints, Ints]:
+    lowest = 1 - condition.cut_at_ends
+    cut, second_cut, places = ints(0), ints(32 * genome.words), genome.sites + 1 - 2 * lowest
+    if condition.crossover != UNIFORM:
+        cut = below(stream, places) + lowest
+    if condition.crossover == TWO_POINT:
+        second_cut = below(stream, places - 1) + lowest
         second_cut += ones(second_cut >= cut)
     return cut, second_cut
 
 
 @inline
-def _mark_mutations(
-    genome: Genome, condition: Condition, odds: np.ndarray, scratch: Scratch, stream: Stream
-) -> None:
-    """Scatter a Poisson number of hits over the children's sites. Each site is then hit or not
-    independently, at a cost that follows the number of mutations, not of sites."""
-    masks, spots, room = scratch.masks, scratch.work[SPOTS], scratch.masks.shape[1]
-    for word in range(genome.words):
-        every_site = lowest_bits(genome) >> max(0, 32 * (word + 1) - (genome.sites << genome.shift))
-        for first in range(0, room, WIDTH):
-            store(masks, (word, first), every_site * condition.mutate_all)
-    luck, exceeded = lane(draw(stream) >> 1, 0), ints(0)
-    for at in range(condition.odds_start, condition.odds_stop, WIDTH):
-        exceeded += ones(load(odds, at) > luck)
-    hits = condition.least_hits + total(exceeded)
-    while hits > 0:
-        batch = min(hits, _HITS_AT_ONCE)
-        for at in range(0, batch, WIDTH):
-            store(spots, at, below(stream, condition.size - condition.elite) + condition.elite)
-            store(spots, _HITS_AT_ONCE + at, below(stream, genome.sites) << genome.shift)
-        for at in range(batch):
-            bit = np.uint32(spots[_HITS_AT_ONCE + at])
-            word = np.int64(bit >> 5) if genome.words > 1 else 0  # type: ignore[assignment]
-            masks[word, np.uint32(spots[at])] |= 1 << (bit & 31)
-        hits -= batch
+def _copy_parents(scene: Scene, first: int, parents: Ints, rows: int) -> None:
+    store(scene.scratch.parents, (0, first), parents)
+    for row in range(rows):
+        store(scene.population.genotypes, (row, first), gather(scene.scratch.pool[row], parents))
 
 
 @inline
-def _score_newborn(surface: Surface, population: Population, scratch: Scratch, first: int, size: int) -> None:
-    genome, real = genome_of(surface), before(size, first)
-    newborn = Walkers(population.genotypes, scratch.keys, scratch.memo)
-    while True:
-        keys = score(surface, newborn, first)
-        lost = real & (keys == no_keys(surface))
-        if not (genome.gaps and bits(lost)):
-            break
-        # A child that lands on an unmeasured genotype is replaced by a copy of its first parent.
+def _take_from(scene: Scene, row: int, first: int, parents: Ints, taken: Ints) -> None:
+    children, given = scene.population.genotypes, gather(scene.scratch.pool[row], parents)
+    child = load(children, (row, first))
+    store(children, (row, first), child ^ ((child ^ given) & taken))
+
+
+@routine
+def breed_by_rank(scene: Scene, condition: Condition, event: Event, stream: Stream) -> None:
+    """What `breed` does with the default settings, in half the time."""
+    surface, scratch, genome = scene.surface, scene.scratch, genome_of(scene.surface)
+    mark_hits(scene, condition, condition.hits, stream)
+    _fill_pool(scene, condition, genome.words, stream)
+    for first in range(condition.elite, condition.size, WIDTH):
+        _copy_parents(scene, first, hold_tournaments(2, condition.breeders, stream), genome.words)
+        mates = hold_tournaments(2, condition.breeders, stream)
         for word in range(genome.words):
-            parent = gather(scratch.pool[word], load(scratch.parents, (0, first)))
-            store(newborn.genes, (word, first), where(lost, parent, load(newborn.genes, (word, first))))
-    store(scratch.keys, first, where(real, keys, no_keys(surface)))
-    store(population.steps, first, 0)
-    for word in range(genome.words):
-        store(population.phenotypes, (word, first), load(population.genotypes, (word, first)))
+            _take_from(scene, word, first, mates, whole_sites(genome, draw(stream)))
+        store(scratch.parents, (1, first), mates)
+        mutate(surface, scene.population.genotypes, scratch.masks, first, stream)
 
 
-@inline
-def reproduce(surface: Surface, run: Run, births: tuple[int, np.ndarray], stream: Stream) -> None:
-    """Replace the population. `births` is how many children the budget allows, and the hit odds."""
-    condition, population, scratch = run
-    genome, children = genome_of(surface), population.genotypes
-    _mark_mutations(genome, condition, births[1], scratch, stream)
-    rank(surface, run)
-    _fill_pool(genome.words, condition, population, scratch, stream)
-    for word in range(genome.words):
-        for first in range(0, condition.elite, WIDTH):
-            store(children, (word, first), load(scratch.pool, (word, first)))
-    mating = condition.contestants, condition.parents, condition.crossover, condition.crossover_call
-    if mating == _PAPERS_MATING:  # as constants, which the compiler folds into a tighter loop
-        _breed(surface, run, _PAPERS_MATING, stream)
-    else:
-        _breed(surface, run, mating, stream)
-    size = condition.elite + births[0]
-    if condition.mutation_call:
-        mutate_by_user(genome, run, size)
+@routine
+def breed(scene: Scene, condition: Condition, event: Event, stream: Stream) -> None:
+    surface, scratch, genome = scene.surface, scene.scratch, genome_of(scene.surface)
+    mark_hits(scene, condition, condition.hits, stream)
+    _fill_pool(scene, condition, condition.rows, stream)
+    for first in range(condition.elite, condition.size, WIDTH):
+        parents = draw_parents(scratch, condition, event, stream)
+        _copy_parents(scene, first, parents, condition.rows)
+        # The jth parent takes each site with probability 1/j, which leaves all parents equal shares.
+        for count in range(2, condition.parents + 1):
+            mates = draw_mates(scratch, condition, event, parents, stream)
+            cut, second_cut = _draw_cuts(genome, condition, stream)
+            for word in range(genome.words):
+                if condition.crossover == UNIFORM:
+                    taken = whole_sites(genome, _one_in(count, stream))
+                else:
+                    taken = _from_cut(genome, cut, word) ^ _from_cut(genome, second_cut, word)
+                _take_from(scene, word, first, mates, taken)
+                if condition.has_plastic_loci:  # plasticity goes with its locus
+                    _take_from(scene, genome.words + word, first, mates, taken)
+            store(scratch.parents, (count - 1, first), mates)
+        if condition.crossover_call:
+            cross_by_user(scene, condition, first)
+        mutate(surface, scene.population.genotypes, scratch.masks, first, stream)
+
+
+@routine
+def score_newborn(scene: Scene, condition: Condition, event: Event, _: Stream) -> None:
+    surface, population, scratch, genome = (
+        scene.surface,
+        scene.population,
+        scene.scratch,
+        genome_of(scene.surface),
+    )
+    newborn = Walkers(population.genotypes, scratch.keys, scratch.memo)
     for first in range(0, condition.size, WIDTH):
-        _score_newborn(surface, population, scratch, first, size)
+        real = before(event.size, first)
+        while True:
+            keys = score(surface, newborn, first)
+            lost = real & (keys == no_keys(surface))
+            if not (genome.gaps and bits(lost)):
+                break
+            # A child that lands on an unmeasured genotype is replaced by a copy of its first parent.
+            for row in range(condition.rows):
+                _take_from(scene, row, first, load(scratch.parents, (0, first)), 0 - ones(lost))
+        store(scratch.keys, first, where(real, keys, no_keys(surface)))
+        store(population.steps, first, 0)
+        for word in range(genome.words):
+            store(population.phenotypes, (word, first), load(population.genotypes, (word, first)))

@@ -1,18 +1,14 @@
-"""Ranking a population, and drawing parents by rank."""
+"""Ranking a population by merit: its fitness as selection sees it."""
 
 import numpy as np
 
 from nkcore.compiled.blocks import load_four, store_four
-from nkcore.compiled.dispatch import if_whole, is_whole
 from nkcore.compiled.jit import inline
 from nkcore.compiled.lanes import (
     WIDTH,
     Floats,
     Four,
-    Ints,
     floats,
-    gather,
-    high_product,
     ints,
     lane_numbers,
     largest,
@@ -20,30 +16,28 @@ from nkcore.compiled.lanes import (
     maximum,
     minimum,
     ones,
-    scatter,
     store,
     to_floats,
     truncate,
     where,
 )
-from nkcore.compiled.streams import Stream, below, draw
-from nkcore.hybrid.adapters import ask
+from nkcore.compiled.streams import Stream
+from nkcore.hybrid.routine import routine
 from nkcore.hybrid.state import (
     COUNTS,
     MERIT_KEYS,
     ORDER,
     OTHER_ORDER,
-    WHEEL,
     Condition,
+    Event,
     Population,
-    Run,
+    Scene,
     Scratch,
 )
-from nkcore.landscapes.surface import ABSENT, Surface, before, fitness, genome_of
+from nkcore.hybrid.traits import lessons_of, plastic_loci
+from nkcore.landscapes.surface import ABSENT, before, fitness, genome_of
 
 _COUNTED = 640  # where comparing all pairs costs as much as a radix sort
-_WHEEL_SLOTS = 2.0**31 - 2**10
-_SHORT_WHEEL = 160  # where comparing with every edge costs as much as a binary search
 _SIGN = -(2**31)
 _LATER = np.repeat(np.array([0, -1], np.int32), 32)
 
@@ -117,55 +111,55 @@ def _rank_by_radix(keys: np.ndarray, size: int, ranks: np.ndarray, work: np.ndar
 
 
 @inline
-def _merits(population: Population, scratch: Scratch, cost: float, first: int) -> Floats:
+def merits(population: Population, scratch: Scratch, cost: float, first: int) -> Floats:
     return load(scratch.fitness, first) - to_floats(load(population.steps, first)) * cost
 
 
 @inline
-def _extreme_merits(population: Population, scratch: Scratch, cost: float, size: int) -> tuple[float, float]:
+def extreme_merits(population: Population, scratch: Scratch, cost: float, size: int) -> tuple[float, float]:
     lowest, highest = floats(np.inf), floats(-np.inf)
     for first in range(0, size, WIDTH):
-        merits, real = _merits(population, scratch, cost, first), before(size, first)
-        lowest = minimum(lowest, where(real, merits, np.inf))
-        highest = maximum(highest, where(real, merits, -np.inf))
+        own, real = merits(population, scratch, cost, first), before(size, first)
+        lowest = minimum(lowest, where(real, own, np.inf))
+        highest = maximum(highest, where(real, own, -np.inf))
     return -largest(0.0 - lowest), largest(highest)
 
 
 @inline
 def _round_merits(population: Population, scratch: Scratch, cost: float, size: int) -> None:
     """Fill `MERIT_KEYS` with whole numbers in nearly the order of fitness less the cost of learning."""
-    lowest, highest = _extreme_merits(population, scratch, 0.0, size)
+    lowest, highest = extreme_merits(population, scratch, 0.0, size)
     if highest > lowest:
         cost = min(
             cost, 2 * (highest - lowest)
         )  # any more gives the same order, and leaves fitness no digits
-    lowest, highest = _extreme_merits(population, scratch, cost, size)
+    lowest, highest = extreme_merits(population, scratch, cost, size)
     for first in range(0, size, WIDTH):
-        place = (_merits(population, scratch, cost, first) - lowest) / max(highest - lowest, 1e-300)
+        place = (merits(population, scratch, cost, first) - lowest) / max(highest - lowest, 1e-300)
         keys = where(before(size, first), place * (2.0**31 - 1), float(ABSENT))
         store(scratch.work[MERIT_KEYS], first, truncate(keys))
 
 
 @inline
-def _outranks(population: Population, scratch: Scratch, cost: float, one: int, other: int) -> bool:
+def _outranks(population: Population, scratch: Scratch, condition: Condition, one: int, other: int) -> bool:
     """Exactly: differences lose no digits to a large cost. Of equals, the earlier ranks higher."""
     extra_steps = population.steps[one] - population.steps[other]
-    if extra_steps:
-        lead = (scratch.fitness[one] - scratch.fitness[other]) - cost * extra_steps
+    if extra_steps or condition.adjusts_fitness:
+        lead = (scratch.fitness[one] - scratch.fitness[other]) - condition.learning_cost * extra_steps
     else:
         lead = float(scratch.keys[one] - scratch.keys[other])
     return lead > 0 or (lead == 0 and one < other)
 
 
 @inline
-def _settle_close_ranks(population: Population, scratch: Scratch, cost: float, size: int) -> None:
+def _settle_close_ranks(population: Population, scratch: Scratch, condition: Condition) -> None:
     """An insertion sort, which has little to do: only merits that were rounded alike are out of order."""
-    order = scratch.work[ORDER]
+    order, size = scratch.work[ORDER], condition.size
     for individual in range(size):
         order[np.uint32(scratch.ranks[individual])] = individual
     for end in range(1, size):
         place, individual = end, order[end]
-        while place and _outranks(population, scratch, cost, individual, order[place - 1]):
+        while place and _outranks(population, scratch, condition, individual, order[place - 1]):
             order[place] = order[place - 1]
             scratch.ranks[order[place]] = place
             place -= 1
@@ -173,76 +167,48 @@ def _settle_close_ranks(population: Population, scratch: Scratch, cost: float, s
 
 
 @inline
-def _weigh(run: Run) -> float:
-    """Fill the desk's weights, by the user's rule or in proportion to merit, and return their sum."""
-    condition, population, scratch = run
-    size, cost, desk = condition.size, condition.learning_cost, scratch.desk
-    for first in range(0, size, WIDTH):
-        store(desk.fitness, first, _merits(population, scratch, cost, first))
-    if condition.selection_call:
-        return ask(desk, condition.selection_call, float(size))
-    lowest, highest = _extreme_merits(population, scratch, cost, size)
-    floor, whole = min(lowest, 0.0), 0.0
-    for individual in range(size):
-        desk.weights[individual] = desk.fitness[individual] - floor if highest > floor else 1.0
-        whole += desk.weights[individual]
-    return whole
-
-
-@inline
-def _build_wheel(scratch: Scratch, size: int, whole: float) -> None:
-    wheel, weights = scratch.work[WHEEL], scratch.desk.weights
-    for first in range(0, size, WIDTH):
-        scatter(wheel, scratch.ranks, first, truncate(load(weights, first) / whole * _WHEEL_SLOTS))
-    edge = 0
-    for place in range(size):
-        edge += wheel[place]
-        wheel[place] = edge
-    store(wheel, size, edge)  # which no spin reaches
-
-
-@inline
-def rank(surface: Surface, run: Run) -> None:
-    """Fill `scratch.ranks`, with 0 for the best, and prepare for `draw_parents`."""
-    condition, population, scratch = run
-    size, cost = condition.size, condition.learning_cost
-    keys = if_whole(scratch.keys, scratch.work[MERIT_KEYS])
-    is_rounded = cost > 0 or not is_whole(scratch.keys)
-    if is_rounded or not condition.contestants:
-        for first in range(0, size, WIDTH):
-            store(scratch.fitness, first, fitness(surface, load(scratch.keys, first)))
-    if is_rounded:
-        _round_merits(population, scratch, cost, size)
-        keys = scratch.work[MERIT_KEYS]
-    if size < 64 and genome_of(surface).spare_key_bits and not is_rounded:
-        _rank_tagged(keys, size, scratch.ranks, scratch.work[MERIT_KEYS])
-    elif size <= _COUNTED:
+def _rank(keys: np.ndarray, size: int, scratch: Scratch) -> None:
+    if size <= _COUNTED:
         _rank_by_counting(keys, size, scratch.ranks)
     else:
         _rank_by_radix(keys, size, scratch.ranks, scratch.work)
-    if is_rounded:
-        _settle_close_ranks(population, scratch, cost, size)
-    if not condition.contestants:
-        _build_wheel(scratch, size, _weigh(run))
 
 
-@inline
-def draw_parents(condition: Condition, contestants: int, scratch: Scratch, stream: Stream) -> Ints:
-    """The ranks of eight independent parents, from tournaments or, with no contestants, the wheel."""
-    if not contestants:
-        wheel, found, span = scratch.work[WHEEL], ints(0), condition.size
-        spin = below(stream, wheel[span - 1])
-        if span <= _SHORT_WHEEL:
-            for place in range(0, span - 1, 4):
-                edges = wheel[np.uint64(place) :]
-                found += ones(spin >= edges[0]) + ones(spin >= edges[1])
-                found += ones(spin >= edges[2]) + ones(spin >= edges[3])
-            return found
-        while span > 1:
-            found += where(gather(wheel, found + (span // 2 - 1)) <= spin, span // 2, 0)
-            span -= span // 2
-        return found
-    winners = draw(stream)
-    for _ in range(contestants - 1):
-        winners = minimum(winners, draw(stream))
-    return high_product(winners + 2**31, condition.breeders)
+@routine
+def rank_by_key(scene: Scene, condition: Condition, event: Event, _: Stream) -> None:
+    """Fill `scratch.ranks`, with 0 for the best. Keys must be whole numbers."""
+    scratch, size = scene.scratch, condition.size
+    if size < 64 and genome_of(scene.surface).spare_key_bits:
+        _rank_tagged(scratch.keys, size, scratch.ranks, scratch.work[MERIT_KEYS])
+    else:
+        _rank(scratch.keys, size, scratch)
+
+
+@routine
+def appraise(scene: Scene, condition: Condition, event: Event, _: Stream) -> None:
+    """Fill `scratch.fitness` with merit, but for the cost of steps."""
+    moment = 1 / (1 + condition.lifetime * condition.guesses)
+    for first in range(0, condition.size, WIDTH):
+        if condition.over_lifetime:
+            merit = load(scene.population.earned, first) * moment
+        else:
+            merit = fitness(scene.surface, load(scene.scratch.keys, first))
+        if condition.plasticity_cost:
+            merit -= to_floats(plastic_loci(scene, first)) * condition.plasticity_cost
+        if condition.lesson_cost:
+            merit -= to_floats(lessons_of(scene, first)) * condition.lesson_cost
+        store(scene.scratch.fitness, first, merit)
+
+
+@routine
+def rank_by_merit(scene: Scene, condition: Condition, event: Event, _: Stream) -> None:
+    _round_merits(scene.population, scene.scratch, condition.learning_cost, condition.size)
+    _rank(scene.scratch.work[MERIT_KEYS], condition.size, scene.scratch)
+    _settle_close_ranks(scene.population, scene.scratch, condition)
+
+
+@routine
+def leave_unranked(scene: Scene, condition: Condition, event: Event, _: Stream) -> None:
+    """Weights need no order, unless there is an elite."""
+    for first in range(0, condition.size, WIDTH):
+        store(scene.scratch.ranks, first, lane_numbers() + first)

@@ -1,6 +1,5 @@
 """The settings of the hybrid model, and the counts that follow from them."""
 
-import math
 import re
 from typing import Any, ClassVar, Literal, Self
 
@@ -8,35 +7,40 @@ from pydantic import Field, InstanceOf, field_validator
 
 from nkcore.hybrid.automatic import filled_in
 from nkcore.hybrid.costs import run_cost
-from nkcore.hybrid.starts import checked_starts, start_texts
+from nkcore.hybrid.counts import FEW, MAX_EVENTS, Counts
+from nkcore.hybrid.starts import check_room, checked_starts, start_texts
+from nkcore.hybrid.trait_settings import TraitSettings, trait_series
 from nkcore.kind import Cost, Shape
 from nkcore.networks.settings import SocialSettings
 from nkcore.outcomes import SERIES
 from nkcore.parts.part import Part
 from nkcore.settings import Rate, SettingError, automatic
 
-MAX_EVENTS = 1_000_000
 MAX_POPULATION = 100_000
 MAX_GENES = 2**26  # population_size times n
-_BUILT_IN = {"selection": "rank", "crossover": "uniform", "mutation": "per_site"}
-_FEW = 10  # with a budget, a user's learning rule must make one evaluation in so many calls
 
 
-class HybridSettings(SocialSettings):
+class HybridSettings(TraitSettings, SocialSettings, Counts):
     """Lifetime learning and evolution, as in Todd et al. Further arguments of your parts are keys too."""
 
     runner = "nkcore.hybrid.simulation:run_hybrids"
     source = ("compiled", "hybrid", "networks")
     whole_lists = ("record", "start")
-    acts_with: ClassVar = SocialSettings.acts_with | {
-        "tournament_size": ("selection", "tournament"),
-        "truncation_share": ("selection", "truncation"),
-        "lamarckian_probability": ("inheritance", "lamarckian"),
-        "genes_examined": ("learning", "climb"),
-        "accept_worse": ("learning", "climb"),
-        "temperature": ("learning", "climb"),
-        "mutation_rate": ("mutation", "per_site"),
-    }
+    acts_with: ClassVar = (
+        SocialSettings.acts_with
+        | TraitSettings.acts_with
+        | {
+            "tournament_size": ("selection", "tournament"),
+            "truncation_share": ("selection", "truncation"),
+            "lamarckian_probability": ("inheritance", "lamarckian"),
+            "genes_examined": ("learning", "climb"),
+            "accept_worse": ("learning", "climb"),
+            "temperature": ("learning", "climb"),
+            "guesses": ("learning", "guess"),
+            "cut_at_ends": ("crossover", "one_point or two_point"),
+            "mutation_rate": ("mutation", "per_site"),
+        }
+    )
 
     kind: Literal["hybrid"] = Field("hybrid", description="The method.")
     schedule: str = Field(
@@ -55,8 +59,12 @@ class HybridSettings(SocialSettings):
         le=1,
         description="The probability that an individual passes on what it learned.",
     )
-    learning: Literal["climb"] | InstanceOf[Part] = Field(
-        "climb", description="What a learner does in an event: try one-site changes, or your own rule."
+    learning: (
+        Literal["climb", "guess", "greedy_walk", "random_walk", "weighted_walk", "none"] | InstanceOf[Part]
+    ) = Field(
+        "climb",
+        description="What a learner does alone in an event: try one-site changes, guess its plastic loci, "
+        "walk to a peak, nothing, or your own rule.",
     )
     genes_examined: int | Literal["stochastic", "steepest"] | None = Field(
         "steepest",
@@ -73,6 +81,9 @@ class HybridSettings(SocialSettings):
         ge=0,
         description="If above 0, a learner takes a loss d in fitness with probability exp(-d / temperature).",
     )
+    guesses: int | None = automatic(
+        None, "1 with `guess`", ge=1, le=10**9, description="The number of guesses in an event."
+    )
     learning_cost: float = Field(
         0.0,
         ge=0,
@@ -85,6 +96,9 @@ class HybridSettings(SocialSettings):
     )
     selection: Literal["rank", "tournament", "truncation", "proportional"] | InstanceOf[Part] = Field(
         "rank", description="How parents are chosen."
+    )
+    selection_on: Literal["adult", "lifetime"] = Field(
+        "adult", description="Whether selection sees fitness at the end of a lifetime, or its mean over it."
     )
     tournament_size: int | None = automatic(
         None,
@@ -103,9 +117,11 @@ class HybridSettings(SocialSettings):
     parents: int = automatic(
         2, "2, or 1 with no crossover", ge=1, le=100, description="The number of parents of a child."
     )
+    selfing: bool = Field(True, description="Whether one individual can be both parents of a child.")
     crossover: Literal["uniform", "one_point", "two_point", "none"] | InstanceOf[Part] = automatic(
         "uniform", "uniform, or none with 1 parent", description="How the parents' genotypes are mixed."
     )
+    cut_at_ends: bool = Field(False, description="Whether a cut can also fall at either end of the genotype.")
     mutation: Literal["per_site"] | InstanceOf[Part] = Field(
         "per_site", description="How a child mutates: each site by `mutation_rate`, or by your own rule."
     )
@@ -117,6 +133,7 @@ class HybridSettings(SocialSettings):
         description="A genotype such as 0110, or a list, that fills the first population in turn. "
         "Otherwise it is random.",
     )
+    distinct_start: bool = Field(False, description="Whether no two of a random first population are alike.")
     budget: int | None = Field(
         None,
         ge=1,
@@ -124,7 +141,7 @@ class HybridSettings(SocialSettings):
         description="The number of evaluations to spend. The schedule repeats until then.",
     )
     measures: bool = Field(
-        False, description="Whether `curves` also has exploration, diversity and the Baldwin effect."
+        False, description="Whether `curves` also has exploration, diversity and innate fitness."
     )
     record: list[InstanceOf[Part]] | None = Field(
         None, description="Your measure of the population as file.py:name, or a list of them."
@@ -172,60 +189,24 @@ class HybridSettings(SocialSettings):
         return parts or None
 
     @property
-    def lifetime(self) -> int:
-        """Learning events before each reproduction, or before the end."""
-        return int(self.schedule.split(":")[0])
+    def takes_turns(self) -> bool:
+        """Whether a learning event needs an account of each learner."""
+        return self.counts_vary or self.selection_on == "lifetime"
 
     @property
-    def reproductions(self) -> int:
-        return int(self.schedule.split(":")[1])
+    def adjusts_fitness(self) -> bool:
+        """Whether selection sees another fitness than the adults', apart from `learning_cost`."""
+        return bool(self.selection_on == "lifetime" or self.plasticity_cost or self.lesson_cost)
 
     @property
-    def elite(self) -> int:
-        # 0.29 * 100 falls just short of 29.
-        return min(self.population_size - 1, math.floor(self.elite_share * self.population_size + 1e-9))
+    def reseats(self) -> bool:
+        """Whether newborns must be shuffled over the network, or the elite would always get its first nodes."""
+        return bool(
+            self.imitation != "none" and self.network != "complete" and self.elite and self.reproductions
+        )
 
-    @property
-    def forgets(self) -> bool:
-        """Whether a reproduction can discard learning."""
-        return bool(self.lifetime and self.reproductions and self.lamarckian_probability < 1)
-
-    @property
-    def counts_vary(self) -> bool:
-        """Whether runs can differ in the evaluations that an event takes."""
-        return bool(self.lifetime) and isinstance(self.learning, Part)
-
-    @property
-    def event_costs(self) -> tuple[int, int]:
-        """Evaluations in a learning event and in a reproduction. A user's rule is taken to make few."""
-        size = self.population_size
-        return size * int(self.genes_examined) if self.genes_examined else -(-size // _FEW), size - self.elite
-
-    @property
-    def events(self) -> int:
-        """Of a run. With a budget and a user's learning rule, the most that a run may take."""
-        if self.budget is None:
-            return (self.lifetime + 1) * self.reproductions or self.lifetime
-        events = self._events_within(self.budget)
-        return min(events, MAX_EVENTS) if self.counts_vary else events
-
-    def _events_within(self, budget: int) -> int:
-        (learning, births), left = self.event_costs, max(1, budget - self.population_size)
-        if not self.reproductions:
-            return -(-left // learning)
-        cycles, left = divmod(left, self.lifetime * learning + births)
-        return cycles * (self.lifetime + 1) + min(-(-left // learning), self.lifetime + 1)
-
-    @property
-    def learning_events(self) -> int:
-        return self.events - (self.events // (self.lifetime + 1) if self.reproductions else 0)
-
-    @property
-    def last_lesson(self) -> int:
-        """The event that ends the last whole lifetime, or else the run."""
-        events, lifetime = self.events, self.lifetime
-        is_one_life = events < lifetime or not self.reproductions
-        return events if is_one_life else events - (events - lifetime) % (lifetime + 1)
+    def own_series(self, problem: Any) -> dict[str, str]:
+        return trait_series(self, problem)
 
     def fitted(self, problem: Any, shape: Shape) -> Self:
         if not problem.is_landscape:
@@ -238,9 +219,13 @@ class HybridSettings(SocialSettings):
         if self.population_size * n > MAX_GENES:
             raise SettingError("population_size", f"must be at most {MAX_GENES // n:,} at n = {n}")
         start = self.start and checked_starts(self.start, problem.alphabet, shape.n, self.population_size)
+        if self.distinct_start:
+            check_room(self.start, problem.alphabet, shape, self.population_size)
         whole = self.model_copy(
             update=filled_in(self, shape) | self.network_settings(self.population_size) | {"start": start}
         )
+        if whole.budget and whole.learning == "none" and not whole.reproductions:
+            raise SettingError("budget", "cannot be spent with learning: none and no reproduction")
         if whole.events > MAX_EVENTS:
             key = "schedule" if self.budget is None else "budget"
             raise SettingError(key, f"makes {whole.events:,} events; the limit is {MAX_EVENTS:,}")
@@ -249,28 +234,35 @@ class HybridSettings(SocialSettings):
     def computation(self) -> Self:
         unused: dict[str, Any] = {"inheritance": "darwinian"}
         if not self.lifetime:
-            unused |= {"learning": "climb", "genes_examined": 1, "accept_worse": 0.0, "temperature": 0.0}
+            idle = "learning", "accept_worse", "temperature", "guesses", *SocialSettings.model_fields
+            unused |= self._defaults(*idle) | {"genes_examined": 1}
         if not self.reproductions:
-            own = {key: getattr(self, key) for key in ("selection", "crossover", "mutation")}
-            unused |= {key: _BUILT_IN[key] for key, value in own.items() if isinstance(value, Part)}
+            keys = "selection", "crossover", "mutation"
+            unused |= self._defaults(*(key for key in keys if isinstance(getattr(self, key), Part)))
             unused |= {"mutation_rate": self.mutation_rate or 0.0}
         if not self.lifetime or not self.reproductions:
-            unused |= {"lamarckian_probability": 0.0, "learning_cost": 0.0}
+            unused |= self._defaults("lamarckian_probability", "learning_cost", "selection_on")
         elif self.lamarckian_probability:
             unused["inheritance"] = "lamarckian"
         return self.model_copy(update=unused)
 
+    @classmethod
+    def _defaults(cls, *keys: str) -> dict[str, Any]:
+        return {key: cls.model_fields[key].default for key in keys}
+
     @property
     def curve_size(self) -> tuple[int, int]:
-        return self.events, (len(SERIES) if self.measures else 2) + len(self.record or ())
+        records = len(self.own_series(None)) + len(self.record or ())
+        return self.events, (len(SERIES) if self.measures else 2) + records
 
     def calls(self, shape: Shape) -> dict[str, float]:
-        likely = self.events / (_FEW if self.counts_vary and self.budget else 1)
+        likely = self.events / (FEW if self.counts_vary and self.budget else 1)
         lessons = likely * self.learning_events / self.events
         births = (likely - lessons) * (self.population_size - self.elite)
         learners = lessons * self.population_size
+        walked = shape.moves * shape.n // 4 if self.walks else 1
         counts = {"learning": learners, "selection": likely - lessons, "record": likely}
-        evaluations = self.budget or births + learners * int(self.genes_examined or 1)
+        evaluations = self.budget or births + learners * int(self.genes_examined or self.guesses or walked)
         return counts | {"crossover": births, "mutation": births, "fitness": evaluations}
 
     def cost(self, problem: Any, shape: Shape) -> Cost:

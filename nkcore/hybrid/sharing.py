@@ -11,13 +11,22 @@ from nkcore.hybrid.settings import HybridSettings
 # Any other setting keeps runs apart, so that a new one is safe without a mention here.
 _NOT_OF_CHILDHOOD = {
     *("schedule", "inheritance", "lamarckian_probability", "elite_share", "selection", "tournament_size"),
-    *("truncation_share", "parents", "crossover", "mutation", "mutation_rate", "traces"),
+    *(
+        "truncation_share",
+        "parents",
+        "crossover",
+        "mutation",
+        "mutation_rate",
+        "traces",
+        "selfing",
+        "cut_at_ends",
+    ),
 }
 
 
 def _childhood(method: HybridSettings) -> str:
     """All that decides the first lifetime, or nothing where more than the population would be handed on."""
-    if method.parts or method.measures or method.budget or not method.lifetime:
+    if method.parts or method.measures or method.budget or method.takes_turns or not method.lifetime:
         return ""
     return repr([value for key, value in method if key not in _NOT_OF_CHILDHOOD])
 

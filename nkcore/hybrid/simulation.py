@@ -1,6 +1,7 @@
 """Run conditions of the hybrid model on a bank of landscapes."""
 
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,14 @@ import numpy as np
 from nkcore.compiled.generator import Generator
 from nkcore.compiled.jit import SameTypes, lean_kernel
 from nkcore.errors import InputError
+from nkcore.hybrid.conditions import Conditions
 from nkcore.hybrid.events import advance
+from nkcore.hybrid.links import Links
+from nkcore.hybrid.programmes import write_programmes
 from nkcore.hybrid.settings import HybridSettings
 from nkcore.hybrid.sharing import order_to_share
 from nkcore.hybrid.stages import Cast
-from nkcore.hybrid.state import EVALUATIONS, OUTCOME, RECORDED, Conditions, Log, Population, Scratch
+from nkcore.hybrid.state import EVALUATIONS, OUTCOME, RECORDED, Log, Population, Scene, Scratch
 from nkcore.landscapes.bank import Bank
 from nkcore.landscapes.landscape import Landscape
 from nkcore.outcomes import SERIES, Outcome
@@ -42,7 +46,7 @@ def _sum_up_records(log: Log, conditions: np.ndarray, recorded: np.ndarray) -> N
     """Each record's last value, and its average over the events."""
     for run in range(len(conditions)):
         start, events = conditions[run].trace_start, log.outcomes[run].events
-        for at in range(conditions[run].recorders):
+        for at in range(conditions[run].trait_series + conditions[run].recorders):
             whole = 0.0
             for event in range(1, events + 1):
                 whole += log.trace[start + event, RECORDED + at]
@@ -73,13 +77,15 @@ def _lookups(methods: Sequence[HybridSettings], moves: int, epoch: int) -> tuple
     return steps[0], steps[1]
 
 
-def _batches(methods: Sequence[HybridSettings], sites: int) -> Iterator[list[HybridSettings]]:
-    """Runs of conditions whose traces and populations fit in memory together."""
+def _batches(methods: Sequence[HybridSettings], landscape: Landscape) -> Iterator[list[HybridSettings]]:
+    """Runs of conditions whose world changes together, and whose traces and populations fit in memory."""
+    sites, problem = len(landscape.variable_sites), landscape.settings
     batch: list[HybridSettings] = []
     events = size = 0
     for method in methods:
         events, size = events + method.events, max(size, method.population_size)
-        if batch and (events > _EVENTS_AT_ONCE or (len(batch) + 1) * size * (sites + 64) > _GENES_AT_ONCE):
+        is_full = events > _EVENTS_AT_ONCE or (len(batch) + 1) * size * (2 * sites + 128) > _GENES_AT_ONCE
+        if batch and (is_full or method.epoch_events(problem) != batch[0].epoch_events(problem)):
             yield batch
             batch, events, size = [], method.events, method.population_size
         batch.append(method)
@@ -87,12 +93,12 @@ def _batches(methods: Sequence[HybridSettings], sites: int) -> Iterator[list[Hyb
 
 
 def run_hybrids(
-    landscape: Landscape, methods: Sequence[HybridSettings], bank: Bank, **_: Any
+    landscape: Landscape, methods: Sequence[HybridSettings], bank: Bank, subject: Any, **_: Any
 ) -> list[Outcome]:
     """One outcome for each fitted method, over the bank's replicates."""
-    order = order_to_share(methods)
-    batches = _batches([methods[at] for at in order], len(landscape.variable_sites))
-    outcomes = (outcome for batch in batches for outcome in Batch(landscape, batch).run(bank))
+    order = sorted(order_to_share(methods), key=lambda at: methods[at].epoch_events(landscape.settings) or 0)
+    batches = _batches([methods[at] for at in order], landscape)
+    outcomes = (outcome for batch in batches for outcome in Batch(landscape, batch).run(bank, subject.folder))
     by_place = dict(zip(order, outcomes, strict=True))
     return [by_place[at] for at in range(len(methods))]
 
@@ -102,12 +108,12 @@ class Batch:
 
     def __init__(self, landscape: Landscape, methods: list[HybridSettings], watcher: int = 0) -> None:
         self.landscape, self.methods = landscape, methods
-        longest, size = max(one.events for one in methods), max(one.population_size for one in methods)
-        self._epochs = range(0, longest, landscape.settings.epoch or longest)
-        self._populations = Population.allocate(landscape, size, len(methods) if len(self._epochs) > 1 else 2)
+        longest = max(one.events for one in methods)
+        self._epochs = range(0, longest, methods[0].epoch_events(landscape.settings) or longest)
+        runs = len(methods) if len(self._epochs) > 1 else 2
+        self._populations = Population.allocate(landscape, methods, runs)
         is_recorded, rng = bool(watcher or any(method.record for method in methods)), Generator()
-        parents = max(method.parents for method in methods)
-        self.scratch = Scratch.allocate(landscape, size, parents, rng.state, is_recorded)
+        self.scratch = Scratch.allocate(landscape, methods, rng.state, is_recorded)
         self.cast = Cast(landscape, self.scratch.desk, rng)
         self._conditions = Conditions.of(methods, landscape, self.cast.address, watcher)
         self._records = self._conditions.records
@@ -120,8 +126,10 @@ class Batch:
             self.cast.meet()
         return self.cast.parts
 
-    def run(self, bank: Bank) -> list[Outcome]:
-        log, count, most = self._log, len(bank.replicates), self._records["recorders"].max()
+    def run(self, bank: Bank, folder: Path) -> list[Outcome]:
+        """`folder` is the study file's."""
+        log, count, links = self._log, len(bank.replicates), Links(self.methods, folder, bank)
+        most = (self._records["trait_series"] + self._records["recorders"]).max()
         self._moments = np.zeros((3, log.trace.size))
         self._outcomes = np.zeros((count, len(self.methods)), OUTCOME)
         self._solutions = np.zeros((count, *log.solutions.shape), np.int32)
@@ -135,6 +143,9 @@ class Batch:
         flat, go, sum_up = log.trace.ravel(), SameTypes(advance), SameTypes(_sum_up_records)
         with explaining(self.cast.parts):
             for at, seed in enumerate(bank.visit(self.landscape)):
+                self._conditions = links.laid_into(self._conditions, at)
+                if not at:
+                    self._write_programmes()
                 self._run_replicate(go, seed)
                 _add(flat, self._moments, at == 0)
                 outcomes[at], self._solutions[at] = outcome, log.solutions
@@ -143,6 +154,11 @@ class Batch:
                 for run, traces in self._traces.items():
                     traces[:, at] = log.trace[self._records[run]["trace_start"] + 1 :][: traces.shape[2]].T
         return [self._outcome(run, bank) for run in range(len(self.methods))]
+
+    def _write_programmes(self) -> None:
+        population = Population._make(array[0] for array in self._populations)
+        scene = Scene(self.landscape.surface, self._conditions, population, self.scratch, self._log.trace)
+        write_programmes(scene, self.methods)
 
     def _run_replicate(self, go: Callable[..., None], seed: int) -> None:
         landscape, epoch = self.landscape, self._epochs.step
@@ -157,11 +173,14 @@ class Batch:
         method, landscape, outcomes = self.methods[run], self.landscape, self._outcomes[:, run]
         if method.counts_vary and method.budget and outcomes["spent"].min() < method.budget:
             raise InputError(
-                f"{method.parts[0].place}: with the learning rule {method.learning}, a run spent only "
+                "".join(f"{part.place}: " for part in method.parts[:1])
+                + f"with the learning rule {method.learning}, a run spent only "
                 f"{outcomes['spent'].min():,} evaluations of its budget in {method.events:,} events. "
                 "Leave budget out, or lower it"
             )
         runs: dict[str, Any] = {name: outcomes[name] for name in _AS_THEY_ARE.split()}
+        if method.walks:
+            runs["walk_length"] = outcomes["walk_length"]
         runs["average_best"] = outcomes["best_sum"] / outcomes["events"]
         runs["average_mean"] = outcomes["mean_sum"] / outcomes["events"]
         runs["evaluations"] = outcomes["spent"]
@@ -170,7 +189,7 @@ class Batch:
             reached = outcomes["evaluations_to_target"]
             runs["found_optimum"] = runs["reached_target"] = reached > 0
             runs["evaluations_to_target"] = np.where(reached > 0, reached, np.nan)
-        for at, name in enumerate(_record_names(method)):
+        for at, name in enumerate(self._record_names(method)):
             runs[name], runs[f"average_{name}"] = self._recorded[:, run, at].T
         return runs
 
@@ -178,7 +197,7 @@ class Batch:
         method, count = self.methods[run], len(bank.replicates)
         events = self._outcomes["events"][:, run].min()  # that every run reached
         columns = {name: at for at, name in enumerate(SERIES if method.measures else SERIES[:2])}
-        columns |= {name: at for at, name in enumerate(_record_names(method), RECORDED)}
+        columns |= {name: at for at, name in enumerate(self._record_names(method), RECORDED)}
         moments = self._moments.reshape(3, *self._log.trace.shape)[:, self._records[run]["trace_start"] :]
         origin, sums, squares = moments[:, : events + 1].transpose(0, 2, 1)
         means, spreads = origin + sums / count, np.maximum(squares - sums * sums / count, 0)
@@ -192,6 +211,8 @@ class Batch:
             first_step=0,
         )
 
-
-def _record_names(method: HybridSettings) -> list[str]:
-    return [normal(part.name) for part in method.record or ()]
+    def _record_names(self, method: HybridSettings) -> list[str]:
+        return [
+            *method.own_series(self.landscape.settings),
+            *(normal(part.name) for part in method.record or ()),
+        ]

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from nkcore.kind import Shape
 from nkcore.landscapes.settings import separator_of
 from nkcore.settings import SettingError
 
@@ -33,6 +34,17 @@ def checked_starts(
     if len(texts) > size:
         raise SettingError("start", f"has {len(texts):,} genotypes, and population_size is {size:,}")
     return texts if len(texts) > 1 else texts[0]
+
+
+def check_room(start: object, alphabet: Sequence[str] | None, shape: Shape, size: int) -> None:
+    """For a first population of distinct genotypes."""
+    if start:
+        raise SettingError("distinct_start", "is for a random first population, and start chooses one")
+    variants = len(alphabet) ** shape.n if alphabet else shape.variants
+    if size > variants:
+        raise SettingError(
+            "distinct_start", f"needs {size:,} different genotypes, and this landscape has {variants:,}"
+        )
 
 
 def _spelt(text: str, alphabet: Sequence[str], n: int) -> str:

@@ -16,7 +16,7 @@ Schema = Mapping[str, pa.DataType]
 _REAL, _WHOLE, _SMALL, _FLAG, _TEXT = pa.float64(), pa.int64(), pa.int32(), pa.bool_(), pa.string()
 _SERIES = pa.list_(pa.field("element", _REAL))
 _DTYPES = {_REAL: np.float64, _WHOLE: np.int64, _SMALL: np.int32}
-_UNITS = {"fitness": _REAL, "sites": _REAL, "evaluations": _WHOLE, "share": _FLAG}
+_UNITS = {"fitness": _REAL, "sites": _REAL, "steps": _REAL, "evaluations": _WHOLE, "share": _FLAG}
 # A piece is one computation over a range of replicates; a job numbers its pieces from 0.
 _OF_RUN = {"piece": _SMALL, "replicate": _SMALL}
 

@@ -31,6 +31,8 @@ class Scope(NamedTuple):
             return self.best if declared.best else self.mean
         if declared.unit == "sites":
             return self.learned
+        if declared.unit == "steps":
+            return Limits(0)
         return self.evaluations if outcome == "evaluations" else Limits(0, self.budget)
 
 

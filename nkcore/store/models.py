@@ -80,7 +80,7 @@ class Run(_Computed, _Replicated, Base):
     __table_args__, __mapper_args__ = _large("The outcomes of each computed run.", "computation", "replicate")
 
 
-_UNITS = {"fitness": Double, "sites": Double, "evaluations": BigInteger, "share": Boolean}
+_UNITS = {"fitness": Double, "sites": Double, "steps": Double, "evaluations": BigInteger, "share": Boolean}
 for _name, _outcome in RUN_OUTCOMES.items():
     setattr(Run, _name, _said(_outcome.description, _UNITS[_outcome.unit]))
 Run.best_solution = _said("The first genotype or design that had `best_ever`.", String)
@@ -117,6 +117,7 @@ class CurvePoint(_Computed, Base):
     learned_distance: Mapped[float | None] = _said(
         "The mean number of sites at which a phenotype differs from its genotype."
     )
+    distinct_phenotypes: Mapped[float | None] = _said("The number of different phenotypes.")
 
 
 class Trace(_Computed, _Replicated, Base):
