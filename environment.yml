@@ -8,6 +8,7 @@ dependencies:
   - cloudpickle>=3
   - filelock>=3.16
   - jinja2>=3.1
+  - networkx>=3.4
   - numba=0.68
   - numpy>=2
   - platformdirs>=4

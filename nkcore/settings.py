@@ -100,6 +100,17 @@ class Settings(BaseModel):
     acts_with: ClassVar[dict[str, tuple[str, str | None]]] = {}  # values are written as "one or another"
 
     @classmethod
+    def acts(cls, key: str, value: Any) -> bool:
+        """Whether a key of `acts_with` has an effect where its other has this value."""
+        other, needed = cls.acts_with[key]
+        return value is not None if needed is None else cls.choice(other, value) in needed.split(" or ")
+
+    @classmethod
+    def choice(cls, key: str, value: Any) -> str:
+        """The words by which `acts_with` knows a value, however it was typed."""
+        return str(value).strip().lower()
+
+    @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
         try:
             return cls.model_validate({normal(key): value for key, value in values.items()})

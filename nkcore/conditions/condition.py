@@ -28,8 +28,10 @@ _COMMON_SOURCE = (
 
 def source_of(kinds: Iterable[Kind]) -> tuple[str, ...]:
     """The source that decides the numbers of these kinds. An edit to any other reruns none of them."""
-    own = (name for kind in kinds for name in (*kind.source, *["parts"] * bool(kind.parts)))
-    return tuple(dict.fromkeys((*_COMMON_SOURCE, *own)))
+    names = list(_COMMON_SOURCE)
+    for kind in kinds:
+        names += [*kind.source, *getattr(kind, "optional_source", ()), *["parts"] * bool(kind.parts)]
+    return tuple(dict.fromkeys(names))
 
 
 def code_of(kind: Kind) -> list[str]:

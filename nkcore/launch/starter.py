@@ -12,8 +12,9 @@ from nkcore.study.bundled import ROOT, find_study
 
 
 def _companions(source: Path, text: str, folder: Path) -> list[str]:
-    """The tables and scripts that a study names, and that the folder lacks."""
-    named = set(re.findall(r"data/[\w.-]+|[\w/-]+\.py(?=:)", text))
+    """The tables, networks and scripts that a study names, and that the folder lacks."""
+    words = re.findall(r"(?<![\w./-])(?:[\w-]+/)*[\w-]+(?:\.\w+)+", text)
+    named = {word for word in words if not word.endswith(".yaml") and (source.parent / word).is_file()}
     for name in sorted(named):
         if (folder / name).exists() and not filecmp.cmp(folder / name, source.parent / name, shallow=False):
             raise InputError(f"{folder / name} exists already, and is not the example's. Give another folder")
@@ -29,7 +30,7 @@ def write_starter(target: Path, bundled: str | None) -> None:
         with target.open("x", encoding="utf-8") as file:
             file.write(text)
         for name in companions:
-            (target.parent / name).parent.mkdir(exist_ok=True)
+            (target.parent / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source.parent / name, target.parent / name)
     except FileExistsError:
         raise InputError(

@@ -79,11 +79,12 @@ def _do(
     subject = Subject(settings, folder, Shape(*task["shape"]), task["inputs"])
     facts: dict[int, dict[str, Any]] | None = {} if task["survey"] else None
     bank = Bank(job.work["seed"], replicates, _extremes(store, task["banks"], replicates), facts)
-    _check_inputs(subject)
+    inputs = list(zip([settings, *methods], [task["inputs"], *task["methods' inputs"]], strict=True))
+    _check_inputs(inputs, folder)
     parts = [part for kind in (settings, *methods) for part in kind.parts]
     with observing(parts, folder, journals.facts) if parts else nullcontext():
         outcomes = run_methods(subject, methods, bank, journals)
-    _check_inputs(subject)
+    _check_inputs(inputs, folder)
     schemas = job_schemas(job.work["records"])
     for number, outcome in enumerate(outcomes, first):
         yield outcome_tables(number, outcome, schemas), outcome.seconds_per_evaluation
@@ -101,17 +102,17 @@ def _check_code(kinds: list[Kind], planned: list[list[str]]) -> None:
             )
 
 
-def _check_inputs(subject: Subject) -> None:
-    """Results are filed under the digests of the inputs, so these must not change meanwhile."""
-    present = input_digests(subject.settings, subject.folder)
-    if present != subject.inputs:
-        files = subject.settings.files(subject.folder)
-        changed = [str(file) for file, one in zip(files, present, strict=True) if one not in subject.inputs]
-        hint = ". If the objective writes it, list it in `outputs`" * subject.settings.is_costly
-        raise InputError(
-            f"{', '.join(changed[:5]) or 'an input file'}: changed after this run was planned. "
-            f"Run the same command again{hint}"
-        )
+def _check_inputs(inputs: list[tuple[Any, list[str]]], folder: Path) -> None:
+    """Results are filed under the digests of each kind's files, so these must not change meanwhile."""
+    for kind, planned in inputs:
+        if (present := input_digests(kind, folder)) != planned:
+            files = zip(kind.files(folder), present, strict=True)
+            changed = [str(file) for file, one in files if one not in planned]
+            hint = ". If the objective writes it, list it in `outputs`" * getattr(kind, "is_costly", False)
+            raise InputError(
+                f"{', '.join(changed[:5]) or 'an input file'}: changed after this run was planned. "
+                f"Run the same command again{hint}"
+            )
 
 
 @lru_cache(maxsize=1)  # a job's tasks mostly follow one another in one bank job

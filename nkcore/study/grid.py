@@ -38,8 +38,12 @@ def _unknown_key(key: str, kinds: Sequence[Any], allowed: Sequence[str]) -> Sett
     return SettingError(key, unknown(f"key for {', '.join(map(str, kinds))}", meant, allowed))
 
 
-def _acts(value: Any, needed: str | None) -> bool:
-    return value is not None if needed is None else str(value).lower() in needed.split(" or ")
+def _is_idle(settings: type[Kind], key: str, values: dict[str, Any], optional: dict[str, str]) -> bool:
+    """Whether it has no effect here, or acts with a key that has none."""
+    if key not in optional:
+        return False
+    other = optional[key]
+    return not settings.acts(key, values[other]) or _is_idle(settings, other, values, optional)
 
 
 class Grid:
@@ -63,12 +67,12 @@ class Grid:
         for settings, axes in self._axes:
             # A key that acts on no combination stays in them all, to be refused with the reason.
             optional = {
-                key: (other, needed)
-                for key, (other, needed) in settings.acts_with.items()
-                if any(_acts(value, needed) for value in axes.get(other, ()))
+                key: other
+                for key, (other, _) in settings.acts_with.items()
+                if any(settings.acts(key, value) for value in axes.get(other, ()))
             }
             for combination in itertools.product(*axes.values()):
                 values = dict(zip(axes, combination, strict=True))
-                idle = [key for key, (other, needed) in optional.items() if not _acts(values[other], needed)]
+                idle = [key for key in optional if _is_idle(settings, key, values, optional)]
                 keys = set(settings.keys_with(values)).difference(idle)
                 yield {key: value for key, value in values.items() if key in keys}

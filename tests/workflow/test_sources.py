@@ -30,6 +30,9 @@ def graph():
     graph = grimp.build_graph("nkcore", exclude_type_checking_imports=True, cache_dir=None)
     # A bank is handed its landscape, whose own kind answers for it.
     graph.remove_import(importer="nkcore.landscapes.bank", imported="nkcore.landscapes.landscape")
+    # Only a method with a file of edges reads one.
+    for importer in ("settings", "graphs"):
+        graph.remove_import(importer=f"nkcore.networks.{importer}", imported="nkcore.networks.edge_files")
     return graph
 
 
@@ -80,3 +83,9 @@ def test_a_kind_that_takes_parts_declares_what_runs_them(graph, kind):
 def test_a_kind_declares_nothing_that_it_never_imports(graph, kind):
     reached = reached_from(roots_of(kind), graph)
     assert [name for name in kind.source if not modules_in(name) & reached] == []
+
+
+def test_only_a_method_with_a_file_of_edges_declares_the_table_reader(graph):
+    reader = reached_from({"nkcore.networks.edge_files"}, graph)
+    assert reader - modules_in(*source_of([HybridSettings.model_construct(network="edges.csv")])) == set()
+    assert "nkcore.landscapes.files.formats" not in declared_by(HybridSettings)
