@@ -11,6 +11,7 @@ from nkcore.kind import Kind, ProblemSettings
 from nkcore.landscapes.custom.settings import CustomSettings
 from nkcore.landscapes.files.settings import FileSettings
 from nkcore.landscapes.nk.settings import NKSettings
+from nkcore.landscapes.targeted.settings import FujiSettings, NeedleSettings, TrapSettings
 from nkcore.lem.methods import METHODS as OPTIMIZERS
 from nkcore.objectives.settings import CommandSettings, PythonSettings
 from nkcore.parts.scripts import Scripts
@@ -34,6 +35,9 @@ PROBLEMS: Mapping[str, type[ProblemSettings]] = _by_kind(
     NKSettings,
     FileSettings,
     CustomSettings,
+    NeedleSettings,
+    TrapSettings,
+    FujiSettings,
     FunctionSettings,
     FilterIdentificationSettings,
     FilterDesignSettings,

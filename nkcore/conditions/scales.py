@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from nkcore.conditions.kinds import PROBLEMS
+from nkcore.landscapes.settings import LandscapeSettings
 from nkcore.outcomes import FITNESS_OUTCOMES
 from nkcore.settings import SettingError
 
 Row = Mapping[str, Any]
-SCALE_KEYS = ("problem", "goal", "fitness", "normalise", "exponent")
+SCALE_KEYS = ("problem", "goal", "fitness", "normalise", "normalise_by", "exponent")
 # Columns of `summary`, `curves` and `generations`.
 IN_FITNESS = (*FITNESS_OUTCOMES, "peak_best", "best", "mean", "innate", "innate_best")
 
@@ -23,7 +24,10 @@ def is_raw_nk(row: Row) -> bool:
 
 def known_range(row: Row) -> tuple[float, float]:
     """The least and the greatest fitness or value that the settings allow."""
-    return (0, 1) if row.get("normalise") else PROBLEMS[row["problem"]].raw_range
+    if row.get("normalise"):
+        return 0, 1
+    kind = PROBLEMS[row["problem"]]
+    return kind.raw_range_of(row) if issubclass(kind, LandscapeSettings) else kind.raw_range
 
 
 def check_comparable(first: Row, second: Row, outcome: str, key: str = "outcome") -> None:

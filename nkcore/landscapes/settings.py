@@ -1,12 +1,15 @@
 """What every kind of landscape declares about itself."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import Field
 
 from nkcore.kind import Cost, ProblemSettings, Shape
+from nkcore.settings import SettingError
 
 if TYPE_CHECKING:
     from nkcore.landscapes.landscape import Landscape
@@ -15,6 +18,10 @@ MAX_N = 4096
 NORMALISE = "Whether fitness is rescaled to run from 0 to 1, or is raw."
 EXPONENT = "The power to which fitness is raised."
 COMMON_SOURCE = ("compiled", "landscapes/*.py")
+NormaliseBy = Annotated[
+    Literal["range", "highest"],
+    Field(description="What normalised fitness is: (raw - lowest) / (highest - lowest), or raw / highest."),
+]
 
 
 def separator_of(alphabet: Sequence[str]) -> str:
@@ -23,11 +30,12 @@ def separator_of(alphabet: Sequence[str]) -> str:
 
 
 class LandscapeSettings(ProblemSettings):
-    """Each kind also has the fields `normalise` and `exponent`."""
+    """Each kind also has the fields `normalise` and `exponent`, and `normalise_by` if it can normalise."""
 
     goal: ClassVar[str] = "maximize"
     is_landscape = True
     raw_range = (-math.inf, math.inf)
+    acts_with: ClassVar[dict[str, tuple[str, str | None]]] = {"normalise_by": ("normalise", "true")}
     # A function of (settings, folder) that makes the `Landscape`. It goes by name, as it imports numba.
     maker: ClassVar[str]
 
@@ -41,6 +49,23 @@ class LandscapeSettings(ProblemSettings):
             return self, Shape(n, n * (len(self.alphabet) - 1), n)
         built = self.landscape(folder)
         return self, Shape(len(built.alphabets), built.moves, len(built.variable_sites))
+
+    @classmethod
+    def raw_range_of(cls, row: Mapping[str, Any]) -> tuple[float, float]:
+        """`raw_range`, as far as a condition's settings narrow it."""
+        return cls.raw_range
+
+    @property
+    def keeps_zero(self) -> bool:
+        """Whether normalising only divides by the highest fitness."""
+        return self.__dict__.get("normalise_by") == "highest"
+
+    def check_scaling(self, powers_need_normalising: bool = True) -> None:
+        values = self.__dict__
+        if self.keeps_zero and not values["normalise"]:
+            raise SettingError("normalise_by", "needs normalise: true")
+        if powers_need_normalising and values["exponent"] != 1 and not values["normalise"]:
+            raise SettingError("exponent", "needs normalise: true, as it applies to fitness from 0 to 1")
 
     def cheapest(self) -> Self:
         """A copy on which to try users' parts, without whatever only runs need."""

@@ -5,6 +5,7 @@ below. Kernels compare genotypes by key, a number that orders them as fitness do
 turn keys into fitness only to record them. An unmeasured genotype has a key below all others.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,6 +57,15 @@ class Scale(NamedTuple):
     factor: float
     exponent: float
     top: float
+
+
+def unit_scale(low: int, high: int, exponent: float, top: float) -> Scale:
+    """The scale on which the keys `low` and `high` have the fitness 0 and 1. If they are equal, all is 1."""
+    low = min(low, high - 1)
+    factor = 1 / (high - low)
+    if factor * (high - low) < 1:
+        factor = math.nextafter(factor, 2)  # the optimum must score exactly 1
+    return Scale(low, factor, exponent, top)
 
 
 class Walkers(NamedTuple):

@@ -33,3 +33,20 @@ class Tabulation:
         if len(self._ladder):
             neighbours.build_ladder(n, self.keys, network, self._ladder)
         return Table(n, self.keys, steepest, self._ladder, network, neighbours.rank_odds(n), values, scale)
+
+
+class Tabulations(dict[int, Tabulation]):
+    """One for each environment that is kept, made when it is first wanted."""
+
+    def __init__(self, n: int) -> None:
+        self._n, self._expected = n, (0.0, 0.0)
+
+    def __missing__(self, slot: int) -> Tabulation:
+        self[slot] = Tabulation(self._n)
+        self[slot].expect(*self._expected)
+        return self[slot]
+
+    def expect(self, steepest: float, partial: float) -> None:
+        self._expected = steepest, partial
+        for tabulation in self.values():
+            tabulation.expect(steepest, partial)

@@ -1,7 +1,7 @@
 """NK landscapes (Kauffman and Levin 1987), with NKp (Barnett 1998) and NKq (Newman and Engelhardt 1998)."""
 
-import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,17 +9,16 @@ from nkcore.compiled.jit import SameTypes
 from nkcore.compiled.lanes import WIDTH, aligned
 from nkcore.compiled.streams import STATE
 from nkcore.landscapes import table
-from nkcore.landscapes.landscape import Landscape
+from nkcore.landscapes.changing import ChangingLandscape
 from nkcore.landscapes.nk import wide
 from nkcore.landscapes.nk.extremes import best_in_blocks, best_on_ring
 from nkcore.landscapes.nk.settings import NKSettings
 from nkcore.landscapes.nk.statistics import table_statistics
 from nkcore.landscapes.nk.tabulation import Workspace, tabulate
 from nkcore.landscapes.nk.terms import Terms, contributions, draw_terms, levels_for, part_tables, redraw_terms
-from nkcore.landscapes.seeds import replicate_seeds
 from nkcore.landscapes.statistics import Statistics, correlation
-from nkcore.landscapes.surface import UNKNOWN, Scale
-from nkcore.landscapes.tabulated import Tabulation
+from nkcore.landscapes.surface import UNKNOWN, Scale, unit_scale
+from nkcore.landscapes.tabulated import Tabulations
 
 SAMPLE = 512  # genotypes behind the correlations of a landscape too large to enumerate
 
@@ -37,7 +36,7 @@ def _loci(settings: NKSettings) -> np.ndarray:
     return (own - own % ring + (own + offsets) % ring).astype(np.int32)
 
 
-class NKLandscape(Landscape):
+class NKLandscape(ChangingLandscape):
     """One landscape at a time: `draw` reuses the memory for the next."""
 
     settings: NKSettings
@@ -52,15 +51,22 @@ class NKLandscape(Landscape):
         self._scratch = np.zeros(STATE, np.int32), np.zeros(n, np.int32)
         self._draw_terms = SameTypes(draw_terms)
 
-    def draw(self, seed: int, extremes: tuple[int, int] | None = None) -> None:
-        self.seed = seed
-        self._draw_terms(self.terms, seed, self.settings.neighbourhood == "random", *self._scratch)
+    def _begin(self, extremes: tuple[int, int] | None) -> None:
+        self._draw_terms(self.terms, self.seed, self.settings.neighbourhood == "random", *self._scratch)
         self._build(extremes)
 
-    def change(self, epoch: int) -> None:
-        seed = int(replicate_seeds(self.seed, "change", None, range(epoch, epoch + 1))[0])
-        redraw_terms(self.terms, seed, self.settings.changed_loci, *self._scratch)
+    def _alter(self) -> None:
+        redraw_terms(self.terms, self.environment_seed(), self.settings.changed_loci, *self._scratch)
         self._build(None)
+
+    def _snapshot(self) -> Any:
+        surface = self.surface if self.settings.keeps_environments else None
+        return self.terms.salts.copy(), self.extremes, surface
+
+    def _restore(self, snapshot: Any) -> None:
+        self.terms.salts[:], self.extremes, self.surface = snapshot
+        if self.surface is None:
+            self._build(self.extremes)
 
     def contributions(self, genotype: str) -> np.ndarray:
         """What each locus adds to raw fitness, from 0 to 1. Raw fitness is their mean."""
@@ -77,11 +83,8 @@ class NKLandscape(Landscape):
         self.extremes = extremes
         low, high = 0, self.settings.n * (self.terms.levels.count - 1) * self.key_unit
         if extremes and self.settings.normalise:
-            low, high = min(extremes[0], extremes[1] - 1), extremes[1]  # a flat landscape is all optimum
-        factor = 1 / (high - low)
-        if factor * (high - low) < 1:
-            factor = math.nextafter(factor, 2)  # the optimum must score exactly 1
-        return Scale(low, factor, self.settings.exponent, extremes[1] if extremes else UNKNOWN)
+            low, high = 0 if self.settings.keeps_zero else extremes[0], extremes[1]
+        return unit_scale(low, high, self.settings.exponent, extremes[1] if extremes else UNKNOWN)
 
 
 class TabulatedNK(NKLandscape):
@@ -90,24 +93,28 @@ class TabulatedNK(NKLandscape):
 
     def __init__(self, settings: NKSettings) -> None:
         super().__init__(settings)
-        self._tabulation = Tabulation(settings.n)
-        self._work = Workspace.around(aligned(len(self._tabulation.keys)))
+        self._tabulations = Tabulations(settings.n)
+        self._work = Workspace.around(aligned(len(self._tabulations[0].keys)))
         self._tabulate = SameTypes(tabulate)
 
     def expect(self, steepest: float, partial: float) -> None:
-        self._tabulation.expect(steepest, partial)
+        self._tabulations.expect(steepest, partial)
 
     def statistics(self) -> Statistics:
-        self.surface = self.surface._replace(steepest=self._tabulation.steepest)  # which comes of the survey
+        steepest = self._tabulations[self.slot].steepest  # which comes of the survey
+        self.surface = self.surface._replace(steepest=steepest)
         found = table_statistics(self.terms, self.surface, self.extremes[0], self._work.sums)
         return found._replace(optimum_fitness=self.optimum_fitness)
 
     def _build(self, extremes: tuple[int, int] | None) -> None:
-        found = self._tabulate(self.terms, self._tabulation.keys, self._work)
-        self.surface = self._tabulation.table(self._scale(found), survey_follows=self.survey_follows)
+        tabulation = self._tabulations[self.slot]
+        found = self._tabulate(self.terms, tabulation.keys, self._work)
+        self.surface = tabulation.table(self._scale(found), survey_follows=self.survey_follows)
 
 
 class WideNK(NKLandscape):
+    _optimum: np.ndarray | None
+
     def __init__(self, settings: NKSettings) -> None:
         super().__init__(settings)
         self.memo_size, self._masks = settings.n, aligned((settings.n + 1) * WIDTH)
@@ -141,12 +148,16 @@ class WideNK(NKLandscape):
         dependents, changes = aligned(2, n, most + -most % WIDTH)
         fan_out = np.zeros(n, np.int32)
         wide.index_dependents(self.terms, dependents, changes, fan_out)
-        self._optimum: np.ndarray | None = None
+        self._optimum = None
         if self.settings.normalise and not extremes:
             extremes = self._find_extremes()
         self.surface = wide.Wide(
             n, self.terms, dependents, changes, fan_out, self._masks, self._scale(extremes)
         )
+
+    def _restore(self, snapshot: Any) -> None:
+        super()._restore(snapshot)
+        self._optimum = None  # until `statistics` wants it
 
     def _find_extremes(self) -> tuple[int, int]:
         best = best_in_blocks if self.settings.neighbourhood == "block" else best_on_ring

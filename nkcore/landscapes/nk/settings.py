@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator
 
 from nkcore.kind import Cost, Shape
+from nkcore.landscapes.change_settings import ChangeEvery, ChangeUnit, ChangingSettings, Environments
 from nkcore.landscapes.nk.matrix import read_matrix
-from nkcore.landscapes.settings import COMMON_SOURCE, EXPONENT, MAX_N, NORMALISE, LandscapeSettings
+from nkcore.landscapes.settings import COMMON_SOURCE, EXPONENT, MAX_N, NORMALISE, NormaliseBy
 from nkcore.settings import SettingError, automatic
 
 MAX_TERMS = 2**21  # n times (k + 1)
@@ -18,14 +19,13 @@ MAX_RING_WORK = 2**30  # n times 4**k
 MAX_BLOCK_WORK = 2**24  # n times 2**(k + 1)
 
 
-class NKSettings(LandscapeSettings):
+class NKSettings(ChangingSettings):
     """A random NK landscape for each replicate."""
 
     maker = "nkcore.landscapes.nk.landscape:make"
     source = (*COMMON_SOURCE, "landscapes/nk")
     raw_range = (0, 1)
     whole_lists = ("interactions",)
-    acts_with: ClassVar = {"change_amount": ("change_every", None)}
 
     kind: Literal["nk"] = Field("nk", description="The problem.")
     n: int = automatic(0, "required", ge=1, le=MAX_N, description="The number of loci, sites or variables.")
@@ -47,10 +47,13 @@ class NKSettings(LandscapeSettings):
     normalise: bool = automatic(
         True, "true if the extremes of all landscapes in the sweep can be found", description=NORMALISE
     )
+    normalise_by: NormaliseBy = "range"
     exponent: float = automatic(8.0, "8 if normalised, else 1", gt=0, le=1000, description=EXPONENT)
-    change_every: int | None = Field(None, ge=1, description="The environment changes after so many events.")
+    change_every: ChangeEvery = None
+    change_unit: ChangeUnit = "events"
+    environments: Environments = None
     change_amount: float | None = automatic(
-        None, "1 with `change_every`", gt=0, le=1, description="The share of loci that a change redraws."
+        None, "1 with `change_every`", gt=0, le=1, description="The share of loci that a change alters."
     )
 
     @field_validator("interactions", mode="before")
@@ -82,10 +85,6 @@ class NKSettings(LandscapeSettings):
         return True
 
     @property
-    def epoch(self) -> int | None:
-        return self.change_every
-
-    @property
     def alphabet(self) -> Sequence[str]:
         return "01"
 
@@ -104,24 +103,20 @@ class NKSettings(LandscapeSettings):
     def tabulated(self) -> bool:
         return self.n <= ALWAYS_TABULATED or (self.normalise and not self.solvable)
 
-    @property
-    def changed_loci(self) -> int:
-        return max(1, round((self.change_amount or 0) * self.n))
-
     def resolved(self, folder: Path) -> Self:
         given = self.model_fields_set
         shaped = self._with_matrix(folder) if self.interactions else self
         shaped._check_shape()
         possible = shaped.n <= MAX_ENUMERATED or shaped.solvable
-        if "normalise" in given and self.normalise and not possible:
+        if ("normalise" in given or self.keeps_zero) and self.normalise and not possible:
             raise SettingError(
-                "normalise",
+                "normalise" if "normalise" in given else "normalise_by",
                 f"needs the exact optimum, which cannot be found for n = {shaped.n}, k = {shaped.k} and a "
                 f"{shaped.neighbourhood} neighbourhood. Set normalise: false for raw fitness, or n at most "
                 f"{MAX_ENUMERATED}, or an adjacent or block neighbourhood with k at most 9",
             )
-        if self.change_amount and not self.change_every:
-            raise SettingError("change_amount", "needs change_every, the number of events between changes")
+        self.check_change()
+        self.check_scaling(powers_need_normalising=False)
         normalise = self.normalise and possible
         filled = {
             "normalise": normalise,
@@ -180,7 +175,13 @@ class NKSettings(LandscapeSettings):
 
     @property
     def change_seconds(self) -> float:
-        return (self.instance_seconds + self._extremes_seconds) / 4
+        return 1e-5 if self.keeps_environments else (self.instance_seconds + self._extremes_seconds) / 4
+
+    @property
+    def environment_bytes(self) -> float:
+        if self.tabulated:
+            return 2**self.n * (8 + 4 * self.n * (self.n <= 20))
+        return 8 * self.n * (self.n if self.matrix else 4 * self.k + 16)
 
     @property
     def _extremes_seconds(self) -> float:
@@ -202,4 +203,4 @@ class NKSettings(LandscapeSettings):
         return 1.6e-9 * look_ups / examined * 1.3 ** max(0, self.n - 15), 6e-9
 
     def working_bytes(self, shape: Shape) -> float:
-        return 2**self.n * (20 + 4 * self.n * (self.n <= 20)) if self.tabulated else 2e8
+        return self.kept_bytes + (12 * 2**self.n + self.environment_bytes if self.tabulated else 2e8)
