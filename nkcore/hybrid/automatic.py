@@ -21,12 +21,12 @@ def filled_in(method: Any, shape: Shape) -> dict[str, Any]:
 
 
 def _refuse_idle(method: Any) -> None:
-    for idle, (key, needed) in method.acts_with.items():
-        value = getattr(method, key)
-        if key in ("learning", "mutation", "crossover") and str(value) not in needed.split(" or "):
-            if idle in method.model_fields_set and getattr(method, idle):
-                what = f"your own {key}" if isinstance(value, Part) else f"{key}: {value}"
-                raise SettingError(idle, f"has no effect on {what}; it needs {key}: {needed}")
+    for idle in sorted(method.model_fields_set & method.acts_with.keys()):
+        key, needed = method.acts_with[idle]
+        value, is_of_a_rule = getattr(method, key), key in ("learning", "mutation", "crossover")
+        if is_of_a_rule and getattr(method, idle) and not method.acts(idle, value):
+            what = f"your own {key}" if isinstance(value, Part) else f"{key}: {value}"
+            raise SettingError(idle, f"has no effect on {what}; it needs {key}: {needed}")
 
 
 def _learning(method: Any, moves: int) -> dict[str, Any]:

@@ -132,7 +132,7 @@ def _live(scene: Scene, log: Log, number: int, start: int, stop: int) -> None:
     )
     # Adults are read in the last environment: scored again if it is new, and never long before it.
     has_adults, adults = age == lifetime, (best, mean)
-    # Step 0 is the founding. Newborns whose world changes with their birth are recorded again, in the new one.
+    # Step 0 is the founding. Newborns whose world changes at their birth are recorded again in the new one.
     first = start + (start > 0 and not condition.born_into_change)
 
     for step in range(first, stop + 1):
@@ -154,10 +154,10 @@ def _live(scene: Scene, log: Log, number: int, start: int, stop: int) -> None:
             best_sum, mean_sum = best_sum - row[BEST], mean_sum - row[MEAN]
         if event.changed:
             top, best, mean = _best_and_mean(surface, scratch.keys, size)
-        if best > outcome.best_ever or top >= surface.scale.top:
-            if not (condition.born_into_change and step == stop < outcome.events):
-                walkers = Walkers(scene.population.phenotypes, scratch.keys, scratch.memo)
-                _keep_best(surface, walkers, (top, best, spent), log, number)
+        is_lived_in = not (condition.born_into_change and step == stop < outcome.events)
+        if (best > outcome.best_ever or top >= surface.scale.top) and is_lived_in:
+            walkers = Walkers(scene.population.phenotypes, scratch.keys, scratch.memo)
+            _keep_best(surface, walkers, (top, best, spent), log, number)
 
         row[BEST], row[MEAN], innate = best, mean, mean if born else innate
         if step:

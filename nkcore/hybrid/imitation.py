@@ -1,4 +1,4 @@
-"""Social learning (Lazer and Friedman 2007; Barkoczi and Galesic 2016). All see the state before the event."""
+"""Social learning (Lazer and Friedman 2007; Barkoczi and Galesic 2016)."""
 
 import numpy as np
 
@@ -137,7 +137,7 @@ def _copy(scene: Scene, condition: Condition, first: int, models: Ints, tempted:
 
 @routine
 def imitate(scene: Scene, condition: Condition, event: Event, stream: Stream) -> None:
-    """Those who imitate have had their turn."""
+    """All see the population as it was before the event. Those who imitate have had their turn."""
     keys, size, top = scene.scratch.earlier_keys, condition.size, no_keys(scene.surface)
     store(keys, size, top)
     for first in range(0, event.size, WIDTH):

@@ -16,7 +16,7 @@ class Links:
         self._users: dict[object, list[int]] = {}  # of each network
         for number, method in enumerate(methods):
             if method.imitation != "none":
-                self._users.setdefault((method.network_key, method.population_size), []).append(number)
+                self._users.setdefault(method.network_key, []).append(number)
         self._methods, self._folder, self._seeds = methods, folder, bank.seeds("network", None)
         self._varies = any(methods[users[0]].network_varies for users in self._users.values())
 

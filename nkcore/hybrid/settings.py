@@ -11,7 +11,7 @@ from nkcore.hybrid.counts import FEW, MAX_EVENTS, Counts
 from nkcore.hybrid.starts import check_room, checked_starts, start_texts
 from nkcore.hybrid.trait_settings import TraitSettings, trait_series
 from nkcore.kind import Cost, Shape
-from nkcore.networks.settings import SocialSettings
+from nkcore.networks.settings import NO_IMITATION, SocialSettings
 from nkcore.outcomes import SERIES
 from nkcore.parts.part import Part
 from nkcore.settings import Rate, SettingError, automatic
@@ -200,7 +200,7 @@ class HybridSettings(TraitSettings, SocialSettings, Counts):
 
     @property
     def reseats(self) -> bool:
-        """Whether newborns must be shuffled over the network, or the elite would always get its first nodes."""
+        """Whether newborns must be shuffled, or the elite would always get the first nodes of a network."""
         return bool(
             self.imitation != "none" and self.network != "complete" and self.elite and self.reproductions
         )
@@ -234,8 +234,8 @@ class HybridSettings(TraitSettings, SocialSettings, Counts):
     def computation(self) -> Self:
         unused: dict[str, Any] = {"inheritance": "darwinian"}
         if not self.lifetime:
-            idle = "learning", "accept_worse", "temperature", "guesses", *SocialSettings.model_fields
-            unused |= self._defaults(*idle) | {"genes_examined": 1}
+            idle = "learning", "accept_worse", "temperature", "guesses"
+            unused |= self._defaults(*idle) | NO_IMITATION | {"genes_examined": 1}
         if not self.reproductions:
             keys = "selection", "crossover", "mutation"
             unused |= self._defaults(*(key for key in keys if isinstance(getattr(self, key), Part)))
