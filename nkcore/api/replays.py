@@ -31,6 +31,8 @@ class Replay:
     fitness: np.ndarray  # [event, individual], of the phenotypes; NaN for those that a budget left unborn
     parents: np.ndarray  # [event, individual, parent]: places in the event before, or -1
     generation: np.ndarray  # [event], from 1
+    plastic: np.ndarray  # [event, individual, site]: whether it can be learned
+    lessons: np.ndarray  # [event, individual]: the learning events of a lifetime that it takes part in
     alphabets: list[list[str]]  # the names of each site's alleles
 
     def allele_chart(self, of: str = "genotypes") -> Any:

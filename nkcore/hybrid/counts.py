@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from nkcore.hybrid.life_cycle import LifeCycleSettings
 
 MAX_EVENTS = 1_000_000
 FEW = 10  # with a budget, uneven turns must make one evaluation in so many
@@ -15,18 +17,7 @@ def has_uneven_turns(settings: Mapping[str, Any]) -> bool:
     return inherits or imitates or settings.get("learning") not in (None, "climb")
 
 
-class Counts:
-    """A base of `HybridSettings`, which declares the fields."""
-
-    if TYPE_CHECKING:
-        schedule: str
-        learning: Any
-        genes_examined: Any
-        lamarckian_probability: float
-        population_size: int
-        elite_share: float
-        budget: int | None
-
+class Counts(LifeCycleSettings):
     @property
     def lifetime(self) -> int:
         """Learning events before each reproduction, or before the end."""

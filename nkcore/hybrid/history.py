@@ -25,6 +25,8 @@ class History(NamedTuple):
     fitness: np.ndarray
     parents: np.ndarray
     generation: np.ndarray
+    plastic: np.ndarray
+    lessons: np.ndarray
 
 
 def _parents(scratch: Scratch, method: HybridSettings, size: int) -> np.ndarray:
@@ -36,14 +38,24 @@ def _parents(scratch: Scratch, method: HybridSettings, size: int) -> np.ndarray:
     return parents
 
 
-def _look(scratch: Scratch, method: HybridSettings, size: int, sites: int, generation: int) -> History:
-    desk, shape = scratch.desk, (method.population_size, sites)
+def _traits(batch: Batch, method: HybridSettings) -> tuple[np.ndarray, np.ndarray]:
+    landscape, size = batch.landscape, method.population_size
+    plastic, lessons = np.ones((size, len(landscape.variable_sites)), bool), np.full(size, method.lifetime)
+    rows = batch.populations.genotypes[0, landscape.words :, :size]
+    return (
+        plastic if method.plastic_share is None else landscape.unpack(rows[:-1].T) > 0,
+        lessons if method.initial_lessons is None else rows[-1].astype(int),
+    )
+
+
+def _look(batch: Batch, method: HybridSettings, size: int, sites: int, generation: int) -> History:
+    scratch, desk, shape = batch.scratch, batch.scratch.desk, (method.population_size, sites)
     genes, fitness = np.zeros((2, *shape), np.uint8), np.full(shape[0], np.nan)
     for copy, rows in zip(genes, (desk.genotypes, desk.phenotypes), strict=True):
         copy[:size] = rows[: size * sites].reshape(size, sites)
     fitness[:size] = desk.fitness[:size]
-    generation += scratch.event[0]["born"]
-    return History(genes[0], genes[1], fitness, _parents(scratch, method, size), np.array(generation))
+    number, parents = np.array(generation + scratch.event[0]["born"]), _parents(scratch, method, size)
+    return History(genes[0], genes[1], fitness, parents, number, *_traits(batch, method))
 
 
 def watch_run(
@@ -59,7 +71,7 @@ def watch_run(
     def keep(size: float) -> float:
         if len(events) == most:
             raise too_long
-        seen = _look(batch.scratch, method, int(size), sites, int(events[-1].generation) if events else 1)
+        seen = _look(batch, method, int(size), sites, int(events[-1].generation) if events else 1)
         if batch.scratch.event[0]["row"] < len(events):  # newborns, scored again in a world that is new too
             seen = events.pop()._replace(fitness=seen.fitness)
         events.append(seen)

@@ -111,7 +111,7 @@ class Batch:
         longest = max(one.events for one in methods)
         self._epochs = range(0, longest, methods[0].epoch_events(landscape.settings) or longest)
         runs = len(methods) if len(self._epochs) > 1 else 2
-        self._populations = Population.allocate(landscape, methods, runs)
+        self.populations = Population.allocate(landscape, methods, runs)
         is_recorded, rng = bool(watcher or any(method.record for method in methods)), Generator()
         self.scratch = Scratch.allocate(landscape, methods, rng.state, is_recorded)
         self.cast = Cast(landscape, self.scratch.desk, rng)
@@ -156,7 +156,7 @@ class Batch:
         return [self._outcome(run, bank) for run in range(len(self.methods))]
 
     def _write_programmes(self) -> None:
-        population = Population._make(array[0] for array in self._populations)
+        population = Population._make(array[0] for array in self.populations)
         scene = Scene(self.landscape.surface, self._conditions, population, self.scratch, self._log.trace)
         write_programmes(scene, self.methods)
 
@@ -167,7 +167,7 @@ class Batch:
                 landscape.change(start // epoch)
             self.cast.meet()
             span = seed, start, start + epoch
-            go(landscape.surface, self._conditions, self._populations, self.scratch, self._log, span)
+            go(landscape.surface, self._conditions, self.populations, self.scratch, self._log, span)
 
     def _runs(self, run: int) -> dict[str, Any]:
         method, landscape, outcomes = self.methods[run], self.landscape, self._outcomes[:, run]

@@ -7,6 +7,7 @@ from typing import Any
 from nkcore.conditions.columns import BUILT_IN, RECORDS, StudyColumns
 from nkcore.conditions.scales import known_range
 from nkcore.conditions.selecting import Row, count_distinct, distinguishing, has_events, schedule_of, select
+from nkcore.hybrid.trait_settings import TRAIT_SERIES
 from nkcore.layout.figure_plans import FigurePlan, FigureSettings, plan_figure
 from nkcore.outcomes import MEASURES
 from nkcore.settings import SettingError
@@ -38,8 +39,10 @@ def _charts(rows: Sequence[Row], columns: StudyColumns) -> Iterator[tuple[str, d
     if all(row.get("measures") for row in rows):
         yield from ((name, {"kind": "curve", "y": name}) for name in MEASURES)
     for name in columns.records:
-        if having := list(dict.fromkeys(row["record"] for row in rows if name in row[RECORDS])):
-            yield re.sub(r"\W", "_", name)[:50], {"kind": "curve", "y": name, "where": {"record": having}}
+        if having := [row for row in rows if name in row[RECORDS]]:
+            keys = ("plastic_share", "initial_lessons") if name in TRAIT_SERIES else ()
+            where = {key: list(dict.fromkeys(row[key] for row in having)) for key in ("record", *keys)}
+            yield re.sub(r"\W", "_", name)[:50], {"kind": "curve", "y": name, "where": where}
 
 
 def default_figures(rows: Sequence[Row], columns: StudyColumns = BUILT_IN) -> list[FigurePlan]:

@@ -44,16 +44,21 @@ MIXED = [
 def z_scores(problem, method, runs, make_world, seed=0, own=None):
     """The worst difference in each series, in standard errors. `own` has users' parts that stand in."""
     rng = np.random.default_rng(seed)
-    plain = hybrid.simulate(make_world(runs, rng), rng, problem.get("change_every"), **method)
+    timing = {key: problem[key] for key in ("change_every", "change_unit") if key in problem}
+    plain = hybrid.simulate(make_world(runs, rng), rng, **timing, **method)
     if own:
         method = method | own | ({"genes_examined": None} if "learning" in own else {})
+    method = {key: value for key, value in method.items() if key != "sees"}
     compiled = nkcore.simulate(
         **problem, **method, replicates=3 * runs, seed=seed, measures=True, traces=True
     )
-    assert compiled.curves["evaluations"].tolist() == plain.pop("evaluations").tolist()
-    assert (compiled.runs["evaluations"] == compiled.curves["evaluations"][-1]).all()
+    spent = plain.pop("evaluations")
+    if (spent == spent[0]).all():
+        assert compiled.curves["evaluations"].tolist() == spent[0].tolist()
+        assert (compiled.runs["evaluations"] == spent[0, -1]).all()
+    plain["evaluations"] = spent[:, -1]
     assert (compiled.runs["innate_final"] == compiled.traces["innate"][:, -1]).all()
-    found, scores = compiled.traces | {"best_ever": compiled.runs["best_ever"]}, {}
+    found, scores = compiled.runs | compiled.traces, {}
     for name, expected in plain.items():
         # A run's sum over events shows a small bias that lasts.
         a, b = (
@@ -65,7 +70,7 @@ def z_scores(problem, method, runs, make_world, seed=0, own=None):
 
 
 def assert_agreement(problem, method, runs, make_world=None):
-    shape = {key: value for key, value in problem.items() if key != "change_every"}
+    shape = {key: value for key, value in problem.items() if key not in ("change_every", "change_unit")}
     make_world = make_world or (lambda runs, rng: NKWorld(runs, rng, **shape))
     scores = z_scores(problem, BASE | method, runs, make_world)
     assert max(scores.values()) < LIMIT, scores
