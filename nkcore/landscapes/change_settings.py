@@ -59,9 +59,12 @@ class ChangingSettings(LandscapeSettings):
         """What it takes to keep one environment ready for use."""
         return 0
 
+    def can_keep(self, environment_bytes: float) -> bool:
+        return bool(self.environments and self.environments * environment_bytes <= _MAX_KEPT_BYTES)
+
     @property
     def keeps_environments(self) -> bool:
-        return bool(self.environments and self.environments * self.environment_bytes <= _MAX_KEPT_BYTES)
+        return self.can_keep(self.environment_bytes)
 
     @property
     def kept_bytes(self) -> float:

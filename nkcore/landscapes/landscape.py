@@ -146,8 +146,10 @@ class Landscape(ABC):
         width = 1 << self.shift
         fields = np.zeros((room, self.words * 32 // width), np.uint8)
         fields[: len(alleles), : alleles.shape[1]] = alleles
-        spread = fields.reshape(room, -1, 8 // width) << np.arange(0, 8, width, dtype=np.uint8)
-        return np.ascontiguousarray(spread.sum(axis=2, dtype=np.uint8).view("<i4").T)
+        octets = np.zeros((room, self.words * 4), np.uint8)
+        for at in range(8 // width):
+            octets |= fields[:, at :: 8 // width] * np.uint8(1 << at * width)
+        return np.ascontiguousarray(octets.view("<i4").T)
 
     def unpack(self, words: np.ndarray) -> np.ndarray:
         """Rows of allele numbers, from [individual, word]."""

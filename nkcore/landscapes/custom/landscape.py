@@ -8,15 +8,17 @@ from typing import Any
 import numpy as np
 
 from nkcore.compiled.generator import Generator, seed_generator
+from nkcore.compiled.jit import SameTypes
 from nkcore.compiled.lanes import WIDTH, aligned, padded
 from nkcore.compiled.layout import Constants
+from nkcore.landscapes.changing import ChangingLandscape
 from nkcore.landscapes.custom.settings import CustomSettings
-from nkcore.landscapes.custom.surface import Custom
+from nkcore.landscapes.custom.surface import Custom, evaluate_each
 from nkcore.landscapes.landscape import Landscape, shift_for
 from nkcore.landscapes.settings import separator_of
 from nkcore.landscapes.statistics import Statistics
 from nkcore.landscapes.surface import Genome, Scale
-from nkcore.parts.binding import BoundPart
+from nkcore.parts.binding import BoundPart, explaining
 from nkcore.parts.checks import number, view
 from nkcore.parts.stage import Stage
 
@@ -51,7 +53,11 @@ def _shapes(data: Any) -> Any:
     return tuple(map(_shapes, data)) if isinstance(data, tuple) else getattr(data, "shape", None)
 
 
-class CustomLandscape(Landscape):
+def _bytes(data: Any) -> int:
+    return sum(map(_bytes, data)) if isinstance(data, tuple) else getattr(data, "nbytes", 0)
+
+
+class CustomLandscape(ChangingLandscape):
     settings: CustomSettings
     key_type = np.float64
 
@@ -64,12 +70,33 @@ class CustomLandscape(Landscape):
         self._row = np.zeros(padded(n), np.int64)
         self.parts, self._is_drawn = [self._fitness, *filter(None, [self._draw])], False
         self._shapes: set[Any] = set()
+        self._evaluate_each = SameTypes(evaluate_each)
 
-    def draw(self, seed: int, extremes: tuple[int, int] | None = None) -> None:
-        if self._is_drawn and not self._draw:
-            return
-        self._seed = seed
-        data = (_frozen(self._drawn(self._draw)),) if self._draw else ()
+    def evaluate_packed(self, genes: np.ndarray) -> np.ndarray:
+        """The fitness of genes as [word, individual], none of which is worth remembering."""
+        values = np.empty(genes.shape[1])
+        with explaining(self.parts):
+            self._evaluate_each(self.surface, genes, values)
+        return values
+
+    def _begin(self, extremes: tuple[int, int] | None) -> None:
+        if self._draw or not self._is_drawn:
+            self._alter()
+
+    def _alter(self) -> None:
+        self._use((_frozen(self._drawn(self._draw)),) if self._draw else ())
+
+    def _snapshot(self) -> Any:
+        return self._data if self.settings.can_keep(_bytes(self._data)) else None
+
+    def _restore(self, snapshot: Any) -> None:
+        if snapshot:
+            self._use(snapshot)
+        else:
+            self._alter()
+
+    def _use(self, data: tuple[Any, ...]) -> None:
+        self._data = data
         self._shapes.add(_shapes(data))
         # Data whose shape varies would need compiling for each replicate.
         constants = Constants.SHAPES if len(self._shapes) == 1 else Constants.WHOLE_NUMBERS
@@ -89,7 +116,7 @@ class CustomLandscape(Landscape):
         return draw()
 
     def _reseed(self, trial: int | None = None) -> float:
-        seed_generator(self._rng.state, self._seed if trial is None else trial)
+        seed_generator(self._rng.state, self.environment_seed() if trial is None else trial)
         return 0.0
 
     def _make_up(self, trial: int) -> float:
@@ -140,6 +167,6 @@ class CustomLandscape(Landscape):
 def make(settings: CustomSettings, _: Path) -> Landscape:
     if not settings.exhaustive:
         return CustomLandscape(settings)
-    from nkcore.landscapes.custom.exhaustive import ExhaustiveLandscape
+    from nkcore.landscapes.custom.exhaustive import ManyAlleles, TwoAlleles
 
-    return ExhaustiveLandscape(settings, CustomLandscape(settings))
+    return TwoAlleles(settings) if settings.alleles == 2 else ManyAlleles(settings)

@@ -7,7 +7,8 @@ from typing import Any, Literal, Self
 from pydantic import Field, InstanceOf, field_validator
 
 from nkcore.kind import Cost, Shape
-from nkcore.landscapes.settings import COMMON_SOURCE, EXPONENT, MAX_N, NORMALISE, LandscapeSettings
+from nkcore.landscapes.change_settings import ChangeEvery, ChangeUnit, ChangingSettings, Environments
+from nkcore.landscapes.settings import COMMON_SOURCE, EXPONENT, MAX_N, NORMALISE, NormaliseBy
 from nkcore.parts.part import Part
 from nkcore.parts.roles import DRAWN_FITNESS, ROLES
 from nkcore.settings import SettingError, automatic
@@ -16,11 +17,11 @@ USUALLY_EXHAUSTIVE = 2**16  # genotypes
 MAX_EXHAUSTIVE = 2**22
 
 
-class CustomSettings(LandscapeSettings):
+class CustomSettings(ChangingSettings):
     """Your own landscape. Further arguments of `fitness` and `draw` are keys too."""
 
     maker = "nkcore.landscapes.custom.landscape:make"
-    source = (*COMMON_SOURCE, "landscapes/custom", "landscapes/measured")
+    source = (*COMMON_SOURCE, "landscapes/custom", "landscapes/measured", "landscapes/nk/basins.py")
 
     kind: Literal["custom"] = Field("custom", description="The problem.")
     n: int = Field(ge=1, le=MAX_N, description="The number of loci, sites or variables.")
@@ -38,7 +39,11 @@ class CustomSettings(LandscapeSettings):
         None, description="The fitness of the optimum, where you know it and `exhaustive` is false."
     )
     normalise: bool = Field(False, description=NORMALISE)
+    normalise_by: NormaliseBy = "range"
     exponent: float = Field(1.0, gt=0, le=1000, description=EXPONENT)
+    change_every: ChangeEvery = None
+    change_unit: ChangeUnit = "events"
+    environments: Environments = None
 
     @field_validator("fitness", "draw", mode="before")
     @classmethod
@@ -71,8 +76,10 @@ class CustomSettings(LandscapeSettings):
         return DRAWN_FITNESS if self.draw and part.role == "fitness" else ROLES[part.role].arguments
 
     def resolved(self, folder: Path) -> Self:
-        if self.exponent != 1 and not self.normalise:
-            raise SettingError("exponent", "needs normalise: true, as your fitness may be negative")
+        self.check_scaling()
+        self.check_change()
+        if self.change_every and not self.draw:
+            raise SettingError("change_every", "needs draw, your function that makes each environment's data")
         exhaustive = self.normalise or (not self.draw and self.variants <= USUALLY_EXHAUSTIVE)
         if "exhaustive" in self.model_fields_set:
             exhaustive = self.exhaustive
@@ -90,12 +97,26 @@ class CustomSettings(LandscapeSettings):
 
     @property
     def instance_seconds(self) -> float:
-        return 2e-5 + self.varies * (3e-5 + self.exhaustive * 1.5e-7 * min(self.variants, MAX_EXHAUSTIVE))
+        return 2e-5 + self.varies * (3e-5 + self._listed * (2.5e-8 if self.alleles == 2 else 1.5e-7))
+
+    @property
+    def _listed(self) -> int:
+        return min(self.variants, MAX_EXHAUSTIVE) if self.exhaustive else 0
+
+    @property
+    def change_seconds(self) -> float:
+        return 4e-5 if self.keeps_environments else self.instance_seconds
+
+    @property
+    def environment_bytes(self) -> float:
+        return self._listed * (40 + 4 * self.n)
 
     def cheapest(self) -> Self:
         return self.model_copy(update={"exhaustive": False})
 
     def survey_cost(self, shape: Shape) -> Cost:
+        if self.exhaustive and self.alleles == 2:
+            return Cost(5e-5 + 6e-10 * self.n * shape.variants, 1500, 50)
         return super().survey_cost(shape) if self.exhaustive else Cost(1e-5, 1000, 20)
 
     def step_seconds(self, shape: Shape, examined: int, drifts: bool) -> tuple[float, float]:
@@ -104,4 +125,4 @@ class CustomSettings(LandscapeSettings):
         return super().step_seconds(shape, examined, drifts)
 
     def working_bytes(self, shape: Shape) -> float:
-        return 2e8 + shape.variants * (200 + 4 * shape.n)
+        return 2e8 + self.kept_bytes + shape.variants * (200 + 4 * shape.n)

@@ -6,7 +6,7 @@ import numpy as np
 
 from nkcore.compiled.callbacks import call
 from nkcore.compiled.dispatch import pick
-from nkcore.compiled.jit import inline, outline
+from nkcore.compiled.jit import inline, lean_kernel, outline
 from nkcore.compiled.lanes import WIDTH, Floats, Ints, Mask, bits, floats, gather, ints, load, store, where
 from nkcore.compiled.streams import Stream, below
 from nkcore.landscapes import surface as generic
@@ -84,12 +84,23 @@ def _slot(surface: Custom, genes: np.ndarray, walker: int) -> int:
 
 
 @inline
+def _ask(surface: Custom, genes: np.ndarray, walker: int) -> float:
+    unpack_row(surface.genome, genes, walker, surface.row, 0)
+    return call(surface.function, 0.0)
+
+
+@lean_kernel
+def evaluate_each(surface: Custom, genes: np.ndarray, values: np.ndarray) -> None:
+    for walker in range(len(values)):
+        values[walker] = _ask(surface, genes, walker)
+
+
+@inline
 def _evaluate(surface: Custom, genes: np.ndarray, walker: int) -> float:
     slot = _slot(surface, genes, walker) if len(surface.known) else -1
     if slot >= 0 and not np.isnan(surface.known[slot]):
         return surface.known[slot]
-    unpack_row(surface.genome, genes, walker, surface.row, 0)
-    value = call(surface.function, 0.0)
+    value = _ask(surface, genes, walker)
     if slot >= 0:
         surface.known[slot] = value
     return value

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 from pydantic import Field, field_validator
 
 from nkcore.kind import Shape
-from nkcore.landscapes.settings import COMMON_SOURCE, EXPONENT, NORMALISE, LandscapeSettings
+from nkcore.landscapes.scaling import check_sign
+from nkcore.landscapes.settings import COMMON_SOURCE, EXPONENT, NORMALISE, LandscapeSettings, NormaliseBy
 from nkcore.records import read_record, write_record
 from nkcore.settings import SettingError, automatic
 
@@ -21,7 +22,10 @@ class FileSettings(LandscapeSettings):
     maker = "nkcore.landscapes.files.landscape:read"
     source = (*COMMON_SOURCE, "landscapes/measured", "landscapes/files")
     # The columns follow the file, so a figure may compare files whose columns differ.
-    acts_with: ClassVar = {"genotype_column": ("path", None), "fitness_column": ("path", None)}
+    acts_with: ClassVar = LandscapeSettings.acts_with | {
+        "genotype_column": ("path", None),
+        "fitness_column": ("path", None),
+    }
 
     kind: Literal["file"] = Field("file", description="The problem.")
     path: str = Field(min_length=1, description="The file, relative to the study file.")
@@ -37,6 +41,7 @@ class FileSettings(LandscapeSettings):
         False, description="Whether a genotype with several rows has their mean, or is refused."
     )
     normalise: bool = Field(False, description=NORMALISE)
+    normalise_by: NormaliseBy = "range"
     exponent: float = Field(1.0, gt=0, le=1000, description=EXPONENT)
 
     @field_validator("path", "genotype_column", "fitness_column", mode="before")
@@ -48,7 +53,10 @@ class FileSettings(LandscapeSettings):
         from nkcore.landscapes.files.reader import read_measurements  # slow to import
 
         path = folder / self.path
-        return read_measurements(path, self.genotype_column, self.fitness_column, self.average_repeats)
+        table = read_measurements(path, self.genotype_column, self.fitness_column, self.average_repeats)
+        lowest = int(table.fitness.argmin())
+        check_sign(self, table.fitness[lowest], f"{table.genotype(lowest):.80} in {path}")
+        return table
 
     def with_columns(self, genotype_column: str, fitness_column: str) -> Self:
         """A copy that records the columns that were read."""
@@ -66,8 +74,7 @@ class FileSettings(LandscapeSettings):
         return [folder / self.path]
 
     def resolved(self, folder: Path) -> Self:
-        if self.exponent != 1 and not self.normalise:
-            raise SettingError("exponent", "needs normalise: true, as measured fitness may be negative")
+        self.check_scaling()
         return self
 
     def shaped(self, folder: Path, note: Path | None) -> tuple[Self, Shape]:

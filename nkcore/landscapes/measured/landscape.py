@@ -8,6 +8,7 @@ from nkcore.compiled.lanes import padded
 from nkcore.landscapes.landscape import Landscape, shift_for
 from nkcore.landscapes.measured.measurements import Measurements
 from nkcore.landscapes.measured.surface import Index, Measured, fill_slots, survey
+from nkcore.landscapes.scaling import from_0_to_1, values_by_rank
 from nkcore.landscapes.statistics import Statistics, correlation, ratio
 from nkcore.landscapes.surface import ABSENT, Genome, Scale
 
@@ -42,7 +43,7 @@ class MeasuredLandscape(Landscape):
             *self.move_table(),
             self._index(sizes, keys),
             keys,
-            np.r_[0, self._unit_values() ** settings.exponent if settings.normalise else self._raw],
+            values_by_rank(settings, self._raw),
             Scale(0, 1.0, 1.0, len(self._raw) - 1),
         )
 
@@ -52,9 +53,6 @@ class MeasuredLandscape(Landscape):
 
     def examples(self, count: int, rng: np.random.Generator) -> np.ndarray:
         return rng.choice(self.alleles, count)
-
-    def _unit_values(self) -> np.ndarray:
-        return (self._raw - self._raw[0]) / np.ptp(self._raw) if len(self._raw) > 1 else np.ones(1)
 
     def _index(self, sizes: np.ndarray, keys: np.ndarray) -> Index:
         rows, possible = len(self.alleles), np.prod(sizes, dtype=object)
@@ -76,7 +74,11 @@ class MeasuredLandscape(Landscape):
         return index._replace(slot_keys=keys[slots + 1])
 
     def statistics(self) -> Statistics:
-        rows, top, raw = len(self.alleles), self.surface.scale.top, self._unit_values()
+        rows, top, raw = (
+            len(self.alleles),
+            self.surface.scale.top,
+            from_0_to_1(self._raw, *self._raw[[0, -1]]),
+        )
         everyone, successors = self.place(self.alleles)[0], np.zeros(padded(rows), np.int32)
         peaks, pairs, x, xx, xy = survey(self.surface, everyone, np.r_[0, raw], successors)
         variance, optima = xx * pairs - x * x, np.flatnonzero(everyone.keys[:rows] == top)

@@ -7,6 +7,7 @@ import numpy as np
 
 from nkcore.compiled.jit import SameTypes, lean_kernel
 from nkcore.compiled.lanes import WIDTH, count_ones, ints, lane_numbers, largest, maximum, minimum, store
+from nkcore.landscapes.scaling import from_0_to_1
 from nkcore.landscapes.statistics import Statistics
 from nkcore.landscapes.surface import UNKNOWN, Scale, unit_scale
 from nkcore.landscapes.table import KEY_UNIT
@@ -71,7 +72,7 @@ class Fuji(TargetedLandscape):
             autocorrelation = 1 - (slope**2 + 2) / (2 * (n * slope**2 / 4 + 1))
             return Statistics(1 << n if n < 63 else None, None, None, None, None, autocorrelation, None, True)
         keys, (low, high) = self._tabulation.keys, self.extremes
-        if self.environment:
+        if self.settings.epoch:  # the target may have moved
             self._tabulate(self.surface, keys)
-        heights = (keys - low) / max(1, high - low)
+        heights = from_0_to_1(keys, low, high)
         return survey_table(self._tabulation.table(self.surface.scale), heights, self.optimum_fitness)

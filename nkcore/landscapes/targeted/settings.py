@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field
 
@@ -17,7 +17,7 @@ _UNRELATED = 0.5  # the share of loci at which two random genotypes differ
 
 
 class TargetedSettings(ChangingSettings):
-    source = (*COMMON_SOURCE, "landscapes/targeted", "landscapes/nk/basins.py")
+    source: ClassVar[tuple[str, ...]] = (*COMMON_SOURCE, "landscapes/targeted")
 
     kind: str
     n: int = Field(ge=1, le=MAX_N, description="The number of loci, sites or variables.")
@@ -126,6 +126,7 @@ class FujiSettings(TargetedSettings):
     """Rough Mount Fuji: a slope up to the target, with independent noise for each genotype."""
 
     maker = "nkcore.landscapes.targeted.fuji:Fuji"
+    source = (*TargetedSettings.source, "landscapes/nk/basins.py")
 
     kind: Literal["fuji"] = Field("fuji", description="The problem.")
     slope_to_noise: float = Field(
