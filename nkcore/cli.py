@@ -46,9 +46,11 @@ def _parser() -> argparse.ArgumentParser:
     prune.add_argument("studies", nargs="*", metavar="STUDY", help="only these (all in ./results)")
     prune.add_argument("--yes", action="store_true", help="remove them")
 
-    check = commands.add_parser("check-todd2020", help="compare results with the tables of Todd et al.")
-    check.add_argument("tables", type=Path, help="the folder viz/ of the authors' repository")
-    check.add_argument("--results", default="todd2020", help="the study to compare (todd2020)")
+    check = commands.add_parser("check", help="compare a reproduction with its authors' data")
+    check.add_argument("study", metavar="STUDY", help="a study file or a bundled study's name")
+    check.add_argument("folder", metavar="FOLDER", type=Path, help="the data: STUDY.csv, and any networks/")
+    check.add_argument("--replicates", type=int, help="the runs of each condition (the study's)")
+    check.add_argument("--as", dest="name", help="read NAME.csv and NAME_data.py (the study's name)")
 
     job = commands.add_parser("job", help="do one job of a workflow (its rules call this)")
     job.add_argument("receipt", type=Path)
@@ -91,10 +93,12 @@ def _prune(options: argparse.Namespace) -> None:
     prune(options.studies, options.yes)
 
 
-def _check_todd2020(options: argparse.Namespace) -> None:
-    from nkcore.figures.todd_tables import compare_with_authors
+def _check(options: argparse.Namespace) -> None:
+    from nkcore.checking.check import check
+    from nkcore.study.bundled import find_study
 
-    sys.exit(0 if compare_with_authors(options.results, options.tables) else 1)
+    if not check(find_study(options.study), options.folder, options.replicates, options.name):
+        sys.exit(1)
 
 
 def _job(options: argparse.Namespace) -> None:
@@ -117,7 +121,7 @@ def main() -> None:
         "studies": _studies,
         "sql": _sql,
         "prune": _prune,
-        "check-todd2020": _check_todd2020,
+        "check": _check,
         "job": _job,
     }
     try:

@@ -5,7 +5,6 @@ import pytest
 
 import nkcore
 from nkcore.figures import michalski_claims, todd_claims
-from nkcore.figures.todd_tables import SCHEDULES, compare_with_authors
 from nkcore.statistics.intervals import shared_level
 from nkcore.statistics.ratios import Ratio
 
@@ -25,33 +24,6 @@ def test_evidence_is_the_interval_that_was_judged(small_paper):
     for row in (row for claim in claims for row in claim.evidence.rows if row.expected == "above 0"):
         assert (row.result == "undecided") == (row.low <= 0 <= row.high)
     assert len(claims) == 7 and "not tested" not in [claim.verdict for claim in claims]
-
-
-def test_the_comparison_with_the_authors_notices_one_wrong_value(small_paper, tmp_path):
-    with nkcore.Results(small_paper) as results:
-        for learning, genes in (("steepest", 15), ("stochastic", 1)):
-            for suffix, inheritance in (("nonlamarck", "darwinian"), ("lamarck", "lamarckian")):
-                query = (
-                    "SELECT peak_best FROM summary WHERE genes_examined = ? AND inheritance = ? ORDER BY "
-                    "k, list_position(?, schedule)"
-                )
-                values = np.reshape(
-                    results.sql(query, genes, inheritance, list(SCHEDULES)).fetchall(), (15, 7)
-                )
-                np.savetxt(tmp_path / f"5000_{learning}_{suffix}.dat", values, delimiter=",")
-        for at in (0, 3, 6):
-            for letter, series in (("a", "mean"), ("b", "best")):
-                query = (
-                    f"SELECT {series} FROM curves WHERE k = 6 AND genes_examined = 15 AND inheritance = "
-                    "'darwinian' AND schedule = ? ORDER BY step"
-                )
-                np.savetxt(tmp_path / f"c{at}_{letter}_m.dat", results.sql(query, SCHEDULES[at]).fetchall())
-    assert compare_with_authors(small_paper, tmp_path)
-    values[3, 3] += 0.03
-    np.savetxt(tmp_path / "5000_stochastic_lamarck.dat", values, delimiter=",")
-    assert not compare_with_authors(small_paper, tmp_path)
-    with pytest.raises(nkcore.InputError, match=r"5000_steepest_nonlamarck\.dat"):
-        compare_with_authors(small_paper, tmp_path / "absent")
 
 
 def measured(ratio):

@@ -1,0 +1,13 @@
+"""For `nkcore check`: the names that Barkoczi and Galesic give to networks and to their two controls."""
+
+LIMITS = {"rms_z": 1.5}
+
+
+def translate(row: dict) -> dict:
+    if row.get("imitation") == "none":
+        return {key: value for key, value in row.items() if key not in ("sample", "network")}
+    if row.get("imitation") == "copy_only":
+        row |= {"imitation": "best", "sample": 1, "learning": "none"}
+    if row.get("network") == "fully-connected":
+        row["network"] = "complete"
+    return row

@@ -1,0 +1,1 @@
+"""`nkcore check`: a reproduction against its authors' data."""
