@@ -53,7 +53,9 @@ def _number(row: dict[str, Any], key: str) -> float:
         return math.nan
     if type(row[key]) not in (int, float) or not math.isfinite(row[key]):
         raise SettingError(
-            key, f"is no setting of this study, so it must be a plain number; got {row[key]!r:.60}"
+            key,
+            f"must be a plain number; got {row[key]!r:.60}. "
+            "If the column is no result, name it as a setting or delete it",
         )
     return float(row[key])
 

@@ -43,7 +43,7 @@ def report(published: list[Published], found: list[Ours], limits: Limits, replic
             worst = int(np.abs(np.nan_to_num(scores)).argmax())
             one, mean = theirs[worst], own[worst].mean
             faults.append(
-                f"  {result} is over its limit in {' and '.join(over)}. Its largest z is at "
+                f"  {result} is over its limit in {', '.join(over)}. Its largest z is at "
                 f"{one.place}: {mean:.5g} against the authors' {one.value:.5g}."
             )
     print("\n".join(["Does not agree:", *faults]) if faults else "Agrees.")

@@ -46,6 +46,6 @@ def _values(name: str, column: Column, separator: str) -> Iterator[tuple[int, An
     if numeric.any():
         numbers = read_fitness(column.only(numeric), separator).tolist()
         for at, number in zip(np.flatnonzero(numeric).tolist(), numbers, strict=True):
-            yield at, int(number) if re.fullmatch("[-+]?[0-9]{1,15}", cells[at]) else number
+            yield at, int(number) if number.is_integer() and abs(number) < 2**53 else number
     for at in np.flatnonzero(~numeric & ~column.matches(MISSING)).tolist():
         yield at, {"true": True, "false": False}.get(cells[at].lower(), cells[at])

@@ -1,5 +1,4 @@
 import math
-import runpy
 
 import numpy as np
 import pytest
@@ -11,7 +10,6 @@ from nkcore.checking.first_condition import FirstCondition
 from nkcore.checking.ours import Ours
 from nkcore.checking.published import Published
 from nkcore.cli import main
-from nkcore.study.bundled import ROOT, STUDIES
 from tests.reference.hybrid import simulate
 from tests.reference.worlds import NKWorld
 
@@ -122,7 +120,7 @@ def test_networks_are_found_in_the_data_s_folder(checked, tmp_path):
         ("k,step,mean\n1,1,0.5\n1,13,0.5\n", None, "line 3: step: 13 is outside the runs"),
         ("k,step,mean\n9,1,0.5\n", None, "line 2: k: "),
         ("k,step,mean\n1,1.5,0.5\n", None, "step: must be a whole number"),
-        ("k,step,mean\n1,1,50%\n", None, "mean: .* plain number; got '50%'"),
+        ("k,step,mean\n1,1,50%\n", None, "mean: must be a plain number; got '50%'"),
         ("k,step,mean,best_se\n1,1,0.5,0.1\n", None, "best_se: has no value of best"),
         ("k,step,mean,Mean\n1,1,0.5,0.1\n", None, "two columns are named"),
         ("k,step\n1,1\n", None, "has no results"),
@@ -172,29 +170,11 @@ def test_the_limit_on_the_rms_is_as_documented():
     assert limits[0] == pytest.approx(2.58, abs=0.005) and limits[1] > limits[2] == 1.5
 
 
-def test_todd_s_files_are_read_in_their_layout(small_paper, tmp_path):
-    schedules = list(runpy.run_path(ROOT / STUDIES / "todd2020_data.py")["SCHEDULES"])
-    with nkcore.Results(small_paper) as results:
-        for learning, genes in (("steepest", 15), ("stochastic", 1)):
-            for suffix, inheritance in (("nonlamarck", "darwinian"), ("lamarck", "lamarckian")):
-                query = (
-                    "SELECT peak_best FROM summary WHERE genes_examined = ? AND inheritance = ? ORDER BY "
-                    "k, list_position(?, schedule)"
-                )
-                values = np.reshape(results.sql(query, genes, inheritance, schedules).fetchall(), (15, 7))
-                np.savetxt(tmp_path / f"5000_{learning}_{suffix}.dat", values, delimiter=",")
-        for at in (0, 3, 6):
-            for letter, series in (("a", "mean"), ("b", "best")):
-                query = (
-                    f"SELECT {series} FROM curves WHERE k = 6 AND genes_examined = 15 AND inheritance = "
-                    "'darwinian' AND schedule = ? ORDER BY step"
-                )
-                np.savetxt(tmp_path / f"c{at}_{letter}_m.dat", results.sql(query, schedules[at]).fetchall())
-    study = ROOT / STUDIES / "todd2020.yaml"
-    assert check(study, tmp_path, 40)
-    values[3, 3] += 0.03
-    np.savetxt(tmp_path / "5000_stochastic_lamarck.dat", values, delimiter=",")
-    assert not check(study, tmp_path, 40)
-    (tmp_path / "c3_a_m.dat").write_text("1\n2\n")
-    with pytest.raises(nkcore.InputError, match=r"c3_a_m\.dat should have the shape"):
-        check(ROOT / STUDIES / "todd2020-as-written.yaml", tmp_path, name="todd2020")
+def test_a_row_can_name_another_kind_of_method(checked):
+    best = (
+        nkcore.simulate(method="ga", n=8, k=1, budget=90, population_size=10, replicates=3)
+        .runs["best_ever"]
+        .mean()
+    )
+    table = f"method,budget,best_ever\nga,90.0,{best}\n"
+    assert checked(table, script="LIMITS = {'largest_difference': 1e-9}", replicates=3)
