@@ -44,6 +44,11 @@ class Kind(Settings):
     libraries: ClassVar[tuple[str, ...]] = ()  # whose upgrade can change them
     whole_lists: ClassVar[tuple[str, ...]] = ()  # keys whose list is one value, and makes no grid
 
+    @property
+    def optional_source(self) -> tuple[str, ...]:
+        """Further source that only some of its settings use."""
+        return ()
+
     @classmethod
     def is_one_value(cls, key: str, value: list[Any]) -> bool:
         return key in cls.whole_lists and not any(isinstance(item, list) for item in value)

@@ -18,7 +18,9 @@ Choice = str | Mapping[str, Any]
 
 
 def implied_kind(settings: Mapping[str, Any]) -> str:
-    return "custom" if "fitness" in settings else "file" if "path" in settings else "nk"
+    return settings.get("kind") or (
+        "custom" if "fitness" in settings else "file" if "path" in settings else "nk"
+    )
 
 
 def checked_study(seed: int, replicates: int = 1) -> StudySettings:

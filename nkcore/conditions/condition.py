@@ -30,7 +30,7 @@ def source_of(kinds: Iterable[Kind]) -> tuple[str, ...]:
     """The source that decides the numbers of these kinds. An edit to any other reruns none of them."""
     names = list(_COMMON_SOURCE)
     for kind in kinds:
-        names += [*kind.source, *getattr(kind, "optional_source", ()), *["parts"] * bool(kind.parts)]
+        names += [*kind.source, *kind.optional_source, *["parts"] * bool(kind.parts)]
     return tuple(dict.fromkeys(names))
 
 

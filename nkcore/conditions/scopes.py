@@ -52,7 +52,8 @@ def scope_of(settings: Row, seen: Seen, records: Mapping[str, Limits] | None = N
     elif is_raw_nk(settings):  # whose optimum differs by replicate
         best = mean = Limits(floor, ceiling)
     elif maximize:
-        capped = seen.at_optimum and not settings.get("draw")  # or each replicate has its own optimum
+        has_one_optimum = not settings.get("draw") and settings["problem"] != "fuji"  # in all replicates
+        capped = seen.at_optimum and has_one_optimum
         best = mean = Limits(floor, seen.most if capped else ceiling, -np.inf, seen.most, seen.span)
     else:
         best = mean = Limits(floor, ceiling, seen.least, np.inf, seen.span)

@@ -156,7 +156,7 @@ class Batch:
         return [self._outcome(run, bank) for run in range(len(self.methods))]
 
     def _write_programmes(self) -> None:
-        population = Population._make(array[0] for array in self.populations)
+        population = self.populations.of_run(0)
         scene = Scene(self.landscape.surface, self._conditions, population, self.scratch, self._log.trace)
         write_programmes(scene, self.methods)
 

@@ -62,6 +62,9 @@ class Population(NamedTuple):
         whole = (aligned(runs, *shape) for shape in (*genes, (room,), (landscape.moves,), STATE))
         return cls(*whole, aligned(runs, room, dtype=np.float64), aligned(runs, 2, room))  # type: ignore[call-arg]
 
+    def of_run(self, run: int) -> "Population":
+        return self._make(array[run] for array in self)
+
 
 def _rows(landscape: Landscape, methods: Sequence[HybridSettings]) -> int:
     return 2 * landscape.words + 1 if any(method.has_traits for method in methods) else landscape.words

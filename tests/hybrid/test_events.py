@@ -7,9 +7,11 @@ import pytest
 from scipy import stats
 
 import nkcore
+from nkcore.hybrid.conditions import Conditions
 from nkcore.hybrid.events import advance
+from nkcore.hybrid.programmes import write_programmes
 from nkcore.hybrid.settings import HybridSettings
-from nkcore.hybrid.state import Conditions, Log, Population, Scratch
+from nkcore.hybrid.state import Log, Population, Scene, Scratch
 from nkcore.kind import Shape
 from tests.reference import tables
 from tests.reference.worlds import all_genotypes
@@ -20,16 +22,12 @@ def after_event(landscape, genotypes, seed=0, phenotypes=None, event=1, steps=0,
     size, sites = genotypes.shape
     shape = Shape(sites, landscape.moves, sites)
     method = HybridSettings.parse({"population_size": size} | settings).fitted(landscape.settings, shape)
-    population = Population.allocate(landscape, size, 1)
-    scratch = Scratch.allocate(landscape, size, method.parents, np.zeros(5, np.uint64), False)
+    population = Population.allocate(landscape, [method], 1)
+    scratch = Scratch.allocate(landscape, [method], np.zeros(5, np.uint64), False)
     conditions = Conditions.of([method], landscape, lambda *_: 0, 0)
-    arguments = (
-        landscape.surface,
-        conditions,
-        population,
-        scratch,
-        Log.allocate(conditions.records, landscape.words),
-    )
+    log = Log.allocate(conditions.records, landscape.words)
+    write_programmes(Scene(landscape.surface, conditions, population.of_run(0), scratch, log.trace), [method])
+    arguments = landscape.surface, conditions, population, scratch, log
     advance(*arguments, (seed, 0, 0))
     room = population.genotypes.shape[2]
     population.genotypes[0] = landscape.pack(genotypes, room)

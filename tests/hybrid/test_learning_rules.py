@@ -157,8 +157,8 @@ def test_shares_of_alleles_are_those_of_the_replayed_population():
 @pytest.mark.parametrize("method", [METHODS[0], METHODS[5], METHODS[14], METHODS[17], GUESSING], ids=str)
 def test_a_budget_ends_a_run_of_uneven_turns_without_changing_it(method):
     settings = SMALL | method | {"traces": True, "replicates": 30, "measures": True}
-    short, long = (nkcore.simulate(**settings, budget=budget) for budget in (700, 1500))
-    assert (short.runs["evaluations"] == 700).all()
+    short, long = (nkcore.simulate(**settings, budget=budget) for budget in (3000, 5000))
+    assert (short.runs["evaluations"] == 3000).all()
     whole = short.traces["mean"].shape[1] - 1
     assert whole > 0
     assert (short.traces["mean"][:, :whole] == long.traces["mean"][:, :whole]).all()

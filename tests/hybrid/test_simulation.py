@@ -32,6 +32,23 @@ METHODS = st.fixed_dictionaries(
         "measures": st.booleans(),
     },
 )
+LEARNERS = st.fixed_dictionaries(
+    {
+        "schedule": st.sampled_from(["1:4", "3:3", "12:0"]),
+        "population_size": st.sampled_from([7, 8, 25, 170]),
+        "learning": st.sampled_from(["climb", "guess", "random_walk"]),
+    },
+    optional={
+        "imitation": st.sampled_from(["best", "conformity"]),
+        "plastic_share": st.just(0.6),
+        "initial_lessons": st.just(1),
+        "selection_on": st.just("lifetime"),
+        "selection": st.just("proportional"),
+        "selfing": st.just(False),
+        "elite_share": st.just(0),
+        "measures": st.just(True),
+    },
+).map(lambda method: method | {"network": "small_world", "sample": 2} if "imitation" in method else method)
 NK = [
     {"n": 4, "k": 1, "q": 2},
     {"n": 10, "k": 4},
@@ -53,7 +70,9 @@ def subject(request, tmp_path_factory):
 def run(subject, methods, replicates=range(3), landscape=None):
     conditions = [Condition.read(subject, {"kind": "hybrid", "traces": True} | method) for method in methods]
     resolved = [condition.computed for condition in conditions]
-    return run_hybrids(landscape or subject.settings.landscape(Path()), resolved, Bank(5, replicates))
+    return run_hybrids(
+        landscape or subject.settings.landscape(Path()), resolved, Bank(5, replicates), subject
+    )
 
 
 def assert_same(first, second, rows=slice(None)):
@@ -63,7 +82,7 @@ def assert_same(first, second, rows=slice(None)):
 
 
 @quick
-@given(st.lists(METHODS, min_size=2, max_size=4))
+@given(st.lists(METHODS | LEARNERS, min_size=2, max_size=4))
 def test_a_run_depends_on_nothing_but_its_settings_and_replicate(subject, methods):
     landscape = subject.settings.landscape(Path())
     for method, together in zip(methods, run(subject, methods, landscape=landscape), strict=True):
