@@ -10,6 +10,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
+from nkcore.claims.settings import ClaimSettings
 from nkcore.conditions.columns import BUILT_IN
 from nkcore.conditions.kinds import METHODS, PROBLEMS, Kinds, all_setting_columns
 from nkcore.launch.invocation import WorkflowSettings
@@ -20,7 +21,7 @@ from nkcore.store.views import VIEWS, Views
 from nkcore.study.schema import StudySettings
 
 ROOT = Path(__file__).parent.parent
-PAGES = (ROOT / "config" / "README.md", ROOT / "docs" / "database.md")
+PAGES = (ROOT / "config" / "README.md", ROOT / "docs" / "database.md", ROOT / "docs" / "claims.md")
 _BOUNDS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
 
 
@@ -104,6 +105,7 @@ def regenerated(page: Path) -> str:
         "problems": "\n\n".join(_kinds(PROBLEMS)),
         "methods": "\n\n".join(_kinds(METHODS)),
         "figures": _keys(FigureSettings),
+        "claims": _keys(ClaimSettings),
         "workflow": _keys(WorkflowSettings),
         "views": "\n\n".join(_views()),
     }

@@ -13,6 +13,8 @@ _HOMES = {
     "replay": "api.replays",
     "compare": "api.simulation",
     "Results": "figures.results",
+    "Figure": "figures.sections",
+    "Table": "figures.sections",
     "Real": "lem.space",
     "Integer": "lem.space",
     "Nominal": "lem.space",

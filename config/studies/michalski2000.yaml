@@ -5,7 +5,6 @@ description: >-
   is our improved method. A run is solved, and stops, at 1% of the error of the best of 100 random points.
 seed: 2000
 replicates: 6 # raise this for narrower intervals
-analysis: michalski2000
 
 sweeps:
   - problem: &functions
@@ -37,3 +36,29 @@ figures:
     where: {shifted: false}
     log_x: true
     log_y: true
+  - function: michalski2000_figures.py:speed_up
+
+claims:
+  - &claim
+    text: LEM as the paper describes it frequently needs a hundred times fewer evaluations than a GA, with shifted optima.
+    tests: michalski2000.py:faithful
+    where: {shifted: true}
+    rule: michalski2000.py:frequently
+    optional: true
+    note: >-
+      The speed-up is the GA's evaluations to the target over LEM's, as a geometric mean over paired runs. The GA
+      has the same problem and target, and the same budget or else its largest; a method with no such GA is left
+      out. A run that misses the target counts as its budget, which makes the speed-up a bound; where both methods
+      miss, it is unknown. We read the paper's "frequently" as a quarter of the other cases. These functions are
+      close to bowls or to sums of one-variable terms, which suits lem's fitted model; its no-rules control shows
+      what the rules add. The GA is a strong one, which the paper's may not have been.
+  - <<: *claim
+    text: Our improved lem frequently needs a hundred times fewer evaluations than a GA, with shifted optima.
+    tests: michalski2000.py:improved
+  - <<: *claim
+    text: LEM as the paper describes it frequently needs a hundred times fewer evaluations than a GA, with unshifted optima.
+    where: {shifted: false}
+  - <<: *claim
+    text: Our improved lem frequently needs a hundred times fewer evaluations than a GA, with unshifted optima.
+    tests: michalski2000.py:improved
+    where: {shifted: false}

@@ -5,7 +5,6 @@ description: >-
   flips it half as often. This study follows the program; todd2020-as-written follows the text.
 seed: 2020
 replicates: 5000
-analysis: todd2020
 
 sweeps:
   - problem: {kind: nk, n: 15, k: 0..14}
@@ -62,3 +61,42 @@ figures:
     x: schedule
     colour: genes_examined
     where: {k: 6, inheritance: lamarckian}
+
+# Each test is a difference in best_adult, the value of one run whose mean the paper plots. K = 0 is left out.
+claims:
+  - &claim
+    text: Hybrids beat both pure learning and pure evolution.
+    tests: todd2020.py:hybrids_win
+    note: "Steepest learning: 4:20 less the better extreme."
+    where: {problem: nk, learning: climb}
+    outcome: best_adult
+    rule: most
+    optional: true
+  - <<: *claim
+    text: The gap between hybrids and extremes grows with K.
+    tests: todd2020.py:gap_grows
+    note: Darwinian, steepest. The gap is 4:20 less the mean of the two extremes.
+  - <<: *claim
+    text: 4:20 is the best schedule whatever K is.
+    tests: todd2020.py:favourite_is_best
+    note: "Darwinian, steepest: 4:20 less its best rival."
+    rule: strict
+  - <<: *claim
+    text: Darwinian and Lamarckian inheritance do about equally well.
+    tests: todd2020.py:inheritances_are_level
+    note: >-
+      Steepest learning: the best Lamarckian hybrid less the best Darwinian one. We take a difference within
+      0.05 as about equal.
+  - <<: *claim
+    text: With stochastic learning, hybrids win under Lamarckian inheritance.
+    tests: todd2020.py:stochastic_lamarckian
+    note: The best hybrid less the better extreme.
+  - <<: *claim
+    text: With stochastic learning, hybrids win at no K under Darwinian inheritance.
+    tests: todd2020.py:stochastic_darwinian
+    note: The best hybrid less the better extreme.
+    rule: strict
+  - <<: *claim
+    text: The inverted U grows with the genes examined.
+    tests: todd2020.py:inverted_u_grows
+    note: K = 6. The height of the U is 4:20 less the mean of the two extremes.

@@ -7,8 +7,8 @@ from statistics import fmean
 from typing import Any
 
 from nkcore.conditions.kinds import PROBLEMS, as_row, parse
+from nkcore.conditions.naming import is_control, label_of
 from nkcore.conditions.selecting import distinguishing
-from nkcore.figures.labels import is_control, label_of
 from nkcore.figures.sections import Figure, Findings, Table
 from nkcore.figures.style import styled
 from nkcore.store.estimates import Estimates

@@ -7,9 +7,10 @@ from typing import Any
 
 import altair as alt
 
+from nkcore.conditions.naming import label_of, setting_text
 from nkcore.conditions.scales import IN_FITNESS, scale_of
 from nkcore.figures import edges
-from nkcore.figures.labels import all_numbers, label_of, labels_in_order, setting_text, title_of
+from nkcore.figures.labels import all_numbers, labels_in_order, title_of
 from nkcore.figures.legend import Legend
 from nkcore.figures.style import styled
 from nkcore.layout.figure_plans import shown_column

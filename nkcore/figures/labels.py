@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nkcore.conditions.columns import StudyColumns
+from nkcore.conditions.naming import label_of
 from nkcore.conditions.scales import is_raw_nk
 from nkcore.conditions.selecting import has_events, schedule_of
 from nkcore.layout.figure_plans import shown_column
-from nkcore.lem.improved.settings import LemSettings
 
 _TITLES = {
     "n": "N",
@@ -41,13 +41,6 @@ _TITLES = {
 }
 _OF_ADULTS = {"best": "best_adult", "mean": "mean_adult"}
 _NEWBORNS = " (Darwinian hybrids: as newborns)"
-_SELF_EXPLAINING = ("problem", "method", "schedule", "inheritance", "path")
-LEM_SWITCHES = tuple(key for key in LemSettings.model_fields if key.startswith("use_"))
-
-
-def is_control(row: Mapping[str, Any]) -> bool:
-    """Whether this is lem with a part switched off."""
-    return any(row[key] is False for key in LEM_SWITCHES)
 
 
 def title_of(column: str, rows: Sequence[Mapping[str, Any]] = ()) -> str:
@@ -84,47 +77,6 @@ def value_title(figure: Mapping[str, Any], rows: Sequence[Mapping[str, Any]], co
 
 def _may_end_newborn(row: Mapping[str, Any]) -> bool:
     return all(schedule_of(row)) and row["lamarckian_probability"] < 1
-
-
-def text_of(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float):
-        return "" if value != value else f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
-    return "" if value is None else str(value)
-
-
-def setting_text(value: Any) -> str:
-    """Settings keep enough digits to stay distinct."""
-    return f"{value:.6g}" if isinstance(value, float) else text_of(value)
-
-
-def _goes_without_saying(column: str, row: Mapping[str, Any], columns: Sequence[str]) -> bool:
-    """A schedule implies the hybrid method, learning's settings mean nothing without learning, and lem's
-    parts are on unless a label says otherwise."""
-    schedule = row["schedule"] if "schedule" in columns else None
-    if schedule and (
-        column == "method" or (schedule.startswith("0:") and column in ("inheritance", "genes_examined"))
-    ):
-        return True
-    return "method" in columns and column in LEM_SWITCHES and row[column]
-
-
-def _name_of(column: str, row: Mapping[str, Any]) -> str:
-    of_landscape = column == "k" or (column == "n" and row.get("moves"))
-    return column.upper() if of_landscape else column.replace("_", " ")
-
-
-def label_of(row: Mapping[str, Any], columns: Sequence[str], named: bool = True) -> str:
-    """Such as "K = 6, 4:20". Unless `named`, one column's value stands alone."""
-    parts = []
-    for column in columns:
-        if row[column] is not None and not _goes_without_saying(column, row, columns):
-            bare = column in _SELF_EXPLAINING or (not named and len(columns) == 1)
-            value = str(row[column]).capitalize() if column == "inheritance" else setting_text(row[column])
-            parts.append(("" if bare else f"{_name_of(column, row)} = ") + value)
-    unset = (f"no {_name_of(column, row)}" for column in columns if row[column] is None)
-    return ", ".join(parts) or (", ".join(unset) if named else "none")
 
 
 def all_numbers(rows: Sequence[Mapping[str, Any]], column: str) -> bool:

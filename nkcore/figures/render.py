@@ -4,7 +4,6 @@ import json
 import shutil
 from importlib.metadata import version
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 import altair as alt
@@ -12,30 +11,28 @@ import jinja2
 import vl_convert
 
 from nkcore.caches import cache_folder
+from nkcore.claims.functions import Named
+from nkcore.conditions.naming import text_of
 from nkcore.figures import applications
 from nkcore.figures.charts import without_hover
+from nkcore.figures.claims import claims_of, exhibits
 from nkcore.figures.images import NoImages, write_images
-from nkcore.figures.labels import text_of
 from nkcore.figures.results import Results
-from nkcore.figures.sections import Figure, Findings
+from nkcore.figures.sections import Figure
 from nkcore.figures.tables import standard_tables
 from nkcore.files import write_text
 from nkcore.jobs.folders import FIGURES, Job, Store
 from nkcore.layout.figure_plans import FigurePlan
+from nkcore.store.claims import functions_of
 
-_ANALYSES = {"todd2020": "todd_claims", "michalski2000": "michalski_claims"}
 _EXPOSE_VEGA = "window.vegaEmbed = vegaEmbed;"
 
 
 def render(store: Store, job: Job) -> None:
     alt.utils.schemapi.disable_debug_mode()  # checking each piece against the schema takes most of the time
     with Results(store.results, threads=job.threads) as results:
-        analysis = job.work["analysis"]
-        found = (
-            resolve_name(f"nkcore.figures.{_ANALYSES[analysis]}:findings")(results)
-            if analysis
-            else Findings()
-        )
+        functions = functions_of(store)
+        found = exhibits(results, map(Named._make, job.work["exhibits"]), functions)
         designs = applications.findings(results, job.work["problems"])
         planned = [
             Figure(plan.name, results.draw(plan), plan.settings["caption"])
@@ -46,7 +43,7 @@ def render(store: Store, job: Job) -> None:
         contents = {
             "study": results.provenance,
             "conditions": len(results.conditions),
-            "found": found,
+            "claims": list(claims_of(results)),
             "figures": figures,
             "specs": specs,
             "findings_tables": [*found.tables, *designs.tables],
@@ -68,11 +65,12 @@ def render(store: Store, job: Job) -> None:
     for path in files:
         if path.suffix in (".svg", ".html"):
             shutil.copyfile(path, copies / path.name)
-    store.finish(job.name, [*files, *copies.iterdir()], {"notices": notices, "lacks_images": bool(notices)})
+    facts = {"notices": notices, "lacks_images": bool(notices), "functions_read": functions.digests()}
+    store.finish(job.name, [*files, *copies.iterdir()], facts)
 
 
 def _distinct(figures: list[Figure]) -> list[Figure]:
-    """A user's figure keeps its name, if an analysis wants the same."""
+    """A user's figure keeps its name, if a function or an application wants the same."""
     named: dict[str, Figure] = {}
     for figure in figures:
         while figure.name.lower() in named:

@@ -6,12 +6,16 @@ from typing import Any, NamedTuple
 
 
 class Figure(NamedTuple):
+    """An Altair chart for the report, with the name of its files."""
+
     name: str
     chart: Any
     caption: str = ""
 
 
 class Table(NamedTuple):
+    """A table for the report. Each row has a value for each heading."""
+
     title: str
     headings: Sequence[str]
     rows: Sequence[Sequence[Any]]
@@ -19,7 +23,7 @@ class Table(NamedTuple):
 
 
 class Claim(NamedTuple):
-    statement: str
+    text: str
     verdict: str  # holds, holds in part, does not hold, undecided or not tested
     reason: str
     evidence: Table
@@ -27,9 +31,7 @@ class Claim(NamedTuple):
 
 @dataclass
 class Findings:
-    """What an analysis adds to the report."""
+    """What a study's applications and functions add to the report."""
 
-    method: str = ""
-    claims: list[Claim] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)

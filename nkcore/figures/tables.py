@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from nkcore.conditions.naming import label_of, setting_text
 from nkcore.conditions.scales import SCALE_KEYS
 from nkcore.conditions.selecting import distinguishing, problem_kinds
-from nkcore.figures.labels import label_of, setting_text
 from nkcore.figures.sections import Table
 from nkcore.jobs.builds import quoted
 from nkcore.landscapes.nk.settings import NKSettings
@@ -50,7 +50,7 @@ FROM runs JOIN best USING (condition, replicate)
 WHERE NOT {among("problem", problem_kinds(FunctionSettings, NKSettings))} ORDER BY condition"""
 
 
-def _filled(title: str, headings: list[str], rows: list[list[object]], note: str) -> Table:
+def filled(title: str, headings: list[str], rows: list[list[object]], note: str) -> Table:
     """Without the columns that are empty, and the rows that would make the page unwieldy."""
     kept = [at for at in range(len(headings)) if any(row[at] not in (None, "") for row in rows)]
     if len(rows) > MAX_ROWS:
@@ -74,7 +74,7 @@ def standard_tables(database: Estimates) -> Iterator[Table]:
         for row in rows
     ]
     note = _CONDITIONS_NOTE + _RECORDS_NOTE * bool(columns.records)
-    yield _filled("Conditions", ["condition", *varied, *outcomes], lines, note)
+    yield filled("Conditions", ["condition", *varied, *outcomes], lines, note)
 
     keys = ", ".join(map(quoted, columns.problem_settings))
     means = ", ".join(f"avg({fact}) AS {fact}" for fact in _FACTS)
@@ -96,11 +96,11 @@ def standard_tables(database: Estimates) -> Iterator[Table]:
             for bank in banks
         ]
         note = "Means, from the view landscapes. Where normalise is false, fitness is raw."
-        yield _filled("Landscapes", [*shown, "landscapes", *_FACTS, "sampled"], lines, note)
+        yield filled("Landscapes", [*shown, "landscapes", *_FACTS, "sampled"], lines, note)
 
     if designs := database.rows(_BEST_DESIGNS):
         lines = [[label_of(rows[one["condition"] - 1], varied), *list(one.values())[1:]] for one in designs]
-        yield _filled(
+        yield filled(
             "Best designs",
             ["condition", "replicate", "value", "design"],
             lines,
@@ -111,7 +111,7 @@ def standard_tables(database: Estimates) -> Iterator[Table]:
         lines = [
             [label_of(rows[rule["condition"] - 1], varied), rule["replicate"], rule["rule"]] for rule in rules
         ]
-        yield _filled(
+        yield filled(
             "Rules learned",
             ["condition", "replicate", "rule"],
             lines,

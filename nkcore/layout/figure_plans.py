@@ -1,18 +1,17 @@
 """What each figure shows: its settings, checked against the study's conditions and completed."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from pydantic import Field, field_validator
 
 from nkcore.conditions.columns import BUILT_IN, POOLED_OUTCOMES, RECORDS, StudyColumns
-from nkcore.conditions.kinds import PROBLEMS
+from nkcore.conditions.pairing import baselines_of, default_outcome
 from nkcore.conditions.scales import IN_FITNESS, SCALE_KEYS, check_comparable
 from nkcore.conditions.selecting import Row, check_column, count_distinct, distinguishing, has_events, select
 from nkcore.outcomes import MEASURES
-from nkcore.settings import SettingError, Settings, Text, automatic, normal
+from nkcore.settings import SettingError, Settings, Text, automatic
 
 MAX_PANELS = 64
 MAX_COLOURS = 64
@@ -72,61 +71,6 @@ class FigurePlan(NamedTuple):
     baselines: list[int]  # for each position, if the figure has `versus`
 
 
-def _problem_keys(versus: Mapping[str, Any], columns: StudyColumns) -> list[str]:
-    """What a condition must share with its baseline: all of its problem that `versus` leaves as it is."""
-    named = set(map(normal, versus))
-    following = {
-        key for kind in PROBLEMS.values() for key, (other, _) in kind.acts_with.items() if other in named
-    }
-    if named & {"problem", "fitness", "draw"}:  # another function has other settings
-        following |= set(columns.own)
-    return [
-        key for key in columns.problem_settings if key not in {*named, *following, "moves", "variable_sites"}
-    ]
-
-
-def _no_baseline(row: Row, candidates: Sequence[Row], keys: list[str]) -> SettingError:
-    unlike = min(([key for key in keys if row.get(key) != other.get(key)] for other in candidates), key=len)
-    return SettingError(
-        "versus",
-        f"fits no condition on the same problem as {row['method']} with {unlike[0]} = {row.get(unlike[0])}. "
-        f"Add one, narrow the figure with where, or name {unlike[0]} in versus to compare different problems",
-    )
-
-
-def _baselines(
-    rows: Sequence[Row], positions: list[int], versus: Mapping[str, Any], columns: StudyColumns
-) -> dict[int, int]:
-    """For each other condition, the one on its problem that has the `versus` values and is most like it."""
-    matching, shared, pairs = select(rows, versus, "versus", columns), _problem_keys(versus, columns), {}
-    by_problem = defaultdict(list)
-    for at in matching:
-        by_problem[tuple(map(rows[at].get, shared))].append(at)
-    keys = [key for key in distinguishing(rows, versus, columns) if key not in versus]
-    for at in sorted(set(positions) - set(matching)):
-        if not (candidates := by_problem[tuple(map(rows[at].get, shared))]):
-            raise _no_baseline(rows[at], [rows[other] for other in matching], shared)
-        unlike = [sum(rows[at].get(key) != rows[other].get(key) for key in keys) for other in candidates]
-        if unlike.count(min(unlike)) > 1:
-            tied = [
-                rows[other] for other, count in zip(candidates, unlike, strict=True) if count == min(unlike)
-            ]
-            more = ", ".join(distinguishing(tied, (), columns))
-            raise SettingError("versus", f"fits several conditions equally; also give {more}")
-        pairs[at] = candidates[unlike.index(min(unlike))]
-    if not pairs:
-        raise SettingError("versus", "matches every condition of the figure, which leaves none to compare")
-    return pairs
-
-
-def _default_outcome(rows: Sequence[Row], paired: bool) -> str:
-    if not all(map(has_events, rows)):
-        return "best_ever"
-    if any(row.get("change_every") for row in rows):
-        return "average_best"  # a peak may come before any change, and the end just after one
-    return "best_adult" if paired else "peak_best"
-
-
 def shown_column(figure: Mapping[str, Any]) -> str:
     """The column whose values a figure shows, from its completed settings."""
     return figure["colour"][0] if figure["kind"] == "heatmap" else figure["y"]
@@ -155,7 +99,7 @@ def _axes(
 ) -> tuple[str, str, list[str]]:
     """x, y and colour, with defaults filled in and names checked."""
     settings, outcomes = columns.settings, [*(() if figure.versus else POOLED_OUTCOMES), *columns.outcomes]
-    outcome = _default_outcome([*rows, *baselines], paired=bool(baselines))
+    outcome = default_outcome([*rows, *baselines], paired=bool(baselines))
     named = [*filter(None, (figure.x, figure.y)), *figure.colour, *figure.panels]
     if figure.versus and (pooled := set(named) & set(POOLED_OUTCOMES)):
         raise SettingError(
@@ -220,7 +164,7 @@ def _belongs_to_some_lines(key: str, colour: list[str], rows: Sequence[Row]) -> 
 def plan_figure(figure: FigureSettings, rows: Sequence[Row], columns: StudyColumns = BUILT_IN) -> FigurePlan:
     """`rows` and `columns` are as `tabulated` gives them."""
     positions = select(rows, figure.where, "where", columns)
-    baselines = _baselines(rows, positions, figure.versus, columns) if figure.versus else {}
+    baselines = baselines_of(rows, positions, figure.versus, columns) if figure.versus else {}
     positions = list(baselines) or positions
     shown = [rows[at] for at in positions]
     x, y, colour = _axes(figure, shown, [rows[at] for at in baselines.values()], columns)

@@ -12,6 +12,7 @@ from nkcore.errors import InputError
 from nkcore.jobs.damage import damaged_jobs, has_database
 from nkcore.jobs.folders import BANK, DATABASE, FIGURES, SIMULATE, Job, Latest, Piece, Store
 from nkcore.jobs.owner import Owner
+from nkcore.objectives.uses import is_as_used
 from nkcore.planning import costs
 from nkcore.planning.libraries import deciding_versions
 from nkcore.planning.packing import TASK_BYTES, JobSize, Need, Task, cover, pack
@@ -22,8 +23,11 @@ MAX_JOBS = 100_000
 _DATABASE_SOURCE = (
     "store",
     "statistics",
+    "claims",
     "conditions/columns.py",
     "conditions/kinds.py",
+    "conditions/naming.py",
+    "conditions/pairing.py",
     "conditions/scales.py",
     "conditions/scopes.py",
     "conditions/selecting.py",
@@ -78,6 +82,7 @@ class Plan:
             self.pending
             or DATABASE in self.repeat
             or not has_database(self.store, self.database.name, thorough=draw and self.will_run)
+            or self._is_outdated(self.database)
         ):
             self.pending[self.database.name] = self.database
         if self.pending or draw:
@@ -87,7 +92,13 @@ class Plan:
         receipt = self.store.receipt(self.report.name)
         if receipt is None or receipt.get("lacks_images"):  # another run may be able to make them
             return False
-        return not damaged_jobs(self.store, [self.report.name], thorough=True)
+        return not (self._is_outdated(self.report) or damaged_jobs(self.store, [self.report.name], True))
+
+    def _is_outdated(self, job: Job) -> bool:
+        """Whether a file has changed that the functions of claims or figures were seen to read."""
+        read = (self.store.receipt(job.name) or {}).get("functions_read", {})
+        folder, results = self.study.path.parent, self.store.results.parent
+        return not all(is_as_used(folder / path, used, results) for path, used in read.items())
 
     def order(self) -> None:
         """Write down the jobs, for whichever process or node will do them. Planning alone changes nothing."""
@@ -247,6 +258,7 @@ class Plan:
             ],
             "own_columns": {name: own for one in study.conditions for name, own in one.own_columns.items()},
             "pieces": pieces,
+            "claims": study.claims,
         }
         rows = study.settings.replicates * len(set(self.keys))
         name = f"{DATABASE}/{digest(FORMAT, work, source_digest(*_DATABASE_SOURCE))}"
@@ -265,7 +277,7 @@ class Plan:
         }
         work = {
             "figures": study.figures,
-            "analysis": study.settings.analysis,
+            "exhibits": study.exhibits,
             "problems": list(problems.values()),
         }
         source = source_digest("figures", "layout/figure_plans.py", "conditions/selecting.py")

@@ -35,7 +35,7 @@ class Scope(NamedTuple):
 
 
 def estimate(
-    outcome: str, mean: Numbers, se: Numbers, count: int, scope: Scope, level: float = LEVEL
+    outcome: str, mean: Numbers, se: Numbers, count: int, scope: Scope, level: Numbers = LEVEL
 ) -> Estimate:
     """Of any outcome but `evaluations_to_target`, which is a `running_time`."""
     if outcome in RUN_OUTCOMES and RUN_OUTCOMES[outcome].unit == "share":
@@ -58,7 +58,7 @@ def columns_for(outcome: str) -> list[str]:
     return [outcome, "evaluations", "reached_target"] if outcome == "evaluations_to_target" else [outcome]
 
 
-def sample(runs: Mapping[str, Any], outcome: str, scope: Scope, level: float = LEVEL) -> Sample:
+def sample(runs: Mapping[str, Any], outcome: str, scope: Scope, level: Numbers = LEVEL) -> Sample:
     values = np.asarray(runs[outcome], float)
     if outcome != "evaluations_to_target":
         return Sample(estimate(outcome, *moments(values), len(values), scope, level), values)

@@ -1,5 +1,7 @@
 """Confidence intervals of a mean, a share and a median. Arguments are numbers, or arrays of one shape."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,7 +42,7 @@ class Limits(NamedTuple):
     span: Numbers = 0.0  # how far from the others a run may lie, on a side with no limit
 
 
-def t_quantile(freedom: Numbers, level: float = LEVEL) -> Numbers:
+def t_quantile(freedom: Numbers, level: Numbers = LEVEL) -> Numbers:
     """How many standard errors make half of Student's interval."""
     return special.stdtrit(freedom, (1 + level) / 2)
 
@@ -48,6 +50,40 @@ def t_quantile(freedom: Numbers, level: float = LEVEL) -> Numbers:
 def shared_level(intervals: Numbers, level: float = LEVEL) -> Numbers:
     """The level at which so many intervals all hold together with the given confidence (Bonferroni)."""
     return 1 - (1 - level) / intervals
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The levels at which an interval is tried to find its p-value, corrected for so many comparisons.
+
+    The p-value is the least rate of error at which the interval decides its test, so the two always agree.
+    """
+
+    comparisons: int = 1
+    rates = np.array([1, 0.7, 0.4, 0.2, 0.1, 1 - LEVEL, 0.02, 0.01, 0.003, *np.logspace(-3, -10, 8)])
+    stated = 5  # the place of the interval that is shown
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        return 1 - self.rates / self.comparisons
+
+    @np.errstate(all="ignore")
+    def p_value(self, clearance: np.ndarray, is_decided: bool, count: int) -> float:
+        """`clearance` is by how much the interval decides, at each level. It is linear in Student's t for a
+        t interval, which so gets the t test's p-value."""
+        if np.isnan(clearance[self.stated]):
+            return np.nan
+        if not clearance.any():  # the very same runs
+            return 1.0
+        first = self.stated + 1 if is_decided else 0
+        failing = first + np.flatnonzero(~(clearance[first:] > 0))
+        if not len(failing) or not failing[0]:
+            return float(self.rates[0 if len(failing) else -1])
+        around = slice(failing[0] - 1, failing[0] + 1)
+        (before, after), freedom = clearance[around], max(count - 1, 1)
+        near, far = t_quantile(freedom, self.values[around])
+        share = before / (before - after) if np.isfinite(before - after) else 0
+        return float(2 * special.stdtr(freedom, -(near + share * (far - near))) * self.comparisons)
 
 
 @np.errstate(all="ignore")
@@ -94,7 +130,7 @@ def _worst_case(se: Numbers, count: Numbers, t: Numbers, distance: Numbers) -> N
 
 
 @np.errstate(all="ignore")
-def share_interval(share: Numbers, count: Numbers, level: float = LEVEL) -> Estimate:
+def share_interval(share: Numbers, count: Numbers, level: Numbers = LEVEL) -> Estimate:
     """Clopper and Pearson's (1934) exact interval."""
     share, tail = np.asarray(share, float), (1 - level) / 2
     hits = np.round(share * count)

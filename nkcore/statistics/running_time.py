@@ -16,7 +16,7 @@ class Attempts(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def running_time(attempts: Attempts, level: float = LEVEL) -> Estimate:
+def running_time(attempts: Attempts, level: Numbers = LEVEL) -> Estimate:
     """A success costs its own evaluations, and those of (1 - share) / share failures.
 
     The two parts are independent, so their uncertainties add in squares. With no success there is only

@@ -10,9 +10,11 @@ from typing import Any
 import duckdb
 from sqlalchemy import NullPool, create_engine
 
+from nkcore.claims.functions import Functions
 from nkcore.files import is_full_disk
 from nkcore.jobs.builds import DATABASE_FILE, entries, header_checksum, literal, log_of
 from nkcore.jobs.folders import DATABASE, FIGURES, REPORT, Job, Store
+from nkcore.store.claims import functions_of
 from nkcore.store.load import load
 from nkcore.store.users_objects import is_ours, is_taken, leave_only_users, stamp
 
@@ -24,11 +26,12 @@ def build_database(store: Store, job: Job) -> None:
     work = (store.folder(job.name) / "building").absolute()
     shutil.rmtree(work, ignore_errors=True)  # what a killed attempt left
     work.mkdir()
+    functions = functions_of(store)
     try:
         new = work / DATABASE_FILE
         with contextlib.ExitStack() as stack:
             keep_old = target.exists() and not _carry_over(target, new, stack)
-            facts = _fill(new, Store(store.results.absolute()), job)
+            facts = _fill(new, Store(store.results.absolute()), job, functions)
             store.retire(DATABASE, job.name)
             _withdraw_report(store)
             if keep_old:
@@ -37,7 +40,9 @@ def build_database(store: Store, job: Job) -> None:
             new.replace(target)
     finally:
         shutil.rmtree(work, ignore_errors=True)
-    store.finish(job.name, [store.results / DATABASE_FILE], facts | {"uses": _uses(store, job)})
+    read = functions.digests()
+    facts |= {"uses": _uses(store, job) | read, "functions_read": read}
+    store.finish(job.name, [store.results / DATABASE_FILE], facts)
 
 
 def _withdraw_report(store: Store) -> None:
@@ -52,7 +57,7 @@ def _uses(store: Store, job: Job) -> dict[str, str]:
     return {path: digest for receipt in receipts for path, digest in receipt.get("uses", {}).items()}
 
 
-def _fill(path: Path, store: Store, job: Job) -> dict[str, Any]:
+def _fill(path: Path, store: Store, job: Job, functions: Functions) -> dict[str, Any]:
     """Return what `holds_build` knows the file by."""
     limits = {"threads": job.threads, "memory_limit": "1GB", "preserve_insertion_order": False}
     # Nothing is read twice, and memory that is used again is quicker than new.
@@ -61,7 +66,7 @@ def _fill(path: Path, store: Store, job: Job) -> dict[str, Any]:
         "duckdb://", connect_args={"database": str(path), "config": limits}, poolclass=NullPool
     )
     with contextlib.chdir(store.results), engine.connect() as connection:
-        load(connection, store, job, path.parent.relative_to(store.results))
+        load(connection, store, job, path.parent.relative_to(store.results), functions)
         connection.commit()
         signed = _sign(connection.connection.dbapi_connection)
         # On closing, DuckDB would keep quiet about a full disk and leave the rows in its log.

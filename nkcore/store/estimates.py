@@ -4,24 +4,32 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, Self
 
-from nkcore.conditions.columns import StudyColumns
+from nkcore.conditions.columns import RECORDS, StudyColumns
 from nkcore.conditions.scales import check_comparable
 from nkcore.conditions.selecting import distinguishing, select
 from nkcore.errors import InputError
 from nkcore.jobs.builds import quoted
 from nkcore.settings import OwnColumn, SettingError, unknown
 from nkcore.statistics.estimates import Scope, check_known, columns_for, sample
-from nkcore.statistics.intervals import LEVEL, Estimate
+from nkcore.statistics.intervals import LEVEL, Estimate, Levels
 from nkcore.statistics.paired import Sample, contrast
 from nkcore.store.results import Database
 from nkcore.store.summaries import Columns, fetch, read_scopes, summarise
 
 _VALUES_KEPT = 4_000_000  # of runs, which the next contrasts may need again
+_VALUES_AT_ONCE = 100_000
 
 
 class Estimates(Database):
+    @classmethod
+    def being_built(cls, connection: Any, scopes: list[Scope]) -> Self:
+        """Those of a database that is still open for writing."""
+        estimates = cls.__new__(cls)
+        estimates.connection, estimates._scopes = connection, scopes
+        return estimates
+
     @cached_property
     def is_of_earlier_format(self) -> bool:
         """Formats 1 and 2 lack intervals, generations, optimisers' traces and users' own columns."""
@@ -53,6 +61,15 @@ class Estimates(Database):
                     value = columns[name][row["computation"] - 1].item()
                     row[name] = None if math.isnan(value) else value
         return rows
+
+    @cached_property
+    def setting_rows(self) -> list[dict[str, Any]]:
+        """The conditions as planning has them, from `tabulated`."""
+        return [
+            {key: row[key] for key in self.columns.settings}
+            | {RECORDS: [name for name in self.columns.records if row[name] is not None]}
+            for row in self.conditions
+        ]
 
     @cached_property
     def _scopes(self) -> list[Scope]:
@@ -94,31 +111,57 @@ class Estimates(Database):
 
     def contrast(self, weights: Iterable[tuple[int, float]], outcome: str, level: float = LEVEL) -> Estimate:
         """The sum of some conditions' outcome, each times its weight, paired by replicate."""
-        if outcome not in self.outcomes:
-            raise SettingError("outcome", unknown("column", outcome, self.outcomes))
-        merged = defaultdict[int, float](float)  # conditions that are the same runs cancel
-        for condition, weight in weights:
-            merged[self.conditions[condition - 1]["computation"]] += weight
-        if not any(merged.values()):
-            return Estimate.exactly(0.0, self.conditions[0]["replicates"])
-        return contrast(
-            (weight, self._sample(computation, outcome, level))
-            for computation, weight in merged.items()
-            if weight
-        )
+        return self.paired(self.terms(((condition, outcome, weight) for condition, weight in weights), level))
+
+    def terms(
+        self, weights: Iterable[tuple[int, str, float]], level: float | Levels
+    ) -> list[tuple[float, Sample]]:
+        """From conditions, outcomes and weights. Conditions that are the same runs cancel."""
+        merged = defaultdict[tuple[int, str], float](float)
+        for condition, outcome, weight in weights:
+            if outcome not in self.outcomes:
+                raise SettingError("outcome", unknown("column", outcome, self.outcomes))
+            merged[self.conditions[condition - 1]["computation"], outcome] += weight
+        # The weights of a slope cancel only to within rounding.
+        return [(weight, self._sample(*key, level)) for key, weight in merged.items() if abs(weight) > 1e-15]
+
+    def paired(self, terms: list[tuple[float, Sample]]) -> Estimate:
+        return contrast(terms) if terms else Estimate.exactly(0.0, self.conditions[0]["replicates"])
+
+    def values(self, computation: int, outcome: str) -> Columns:
+        """The columns of its runs that the outcome needs, in the order of replicates."""
+        block, at = divmod(computation - 1, self._block_size)
+        return {name: values[at] for name, values in self._block(block, outcome).items()}
 
     @cached_property
-    def _sample(self) -> Callable[[int, str, float], Sample]:
-        kept = lru_cache(max(4, min(1024, _VALUES_KEPT // self.conditions[0]["replicates"])))
+    def _block_size(self) -> int:
+        return max(1, _VALUES_AT_ONCE // self.conditions[0]["replicates"])
 
-        @kept
-        def runs(computation: int, outcome: str) -> Columns:
-            names = ", ".join(map(quoted, columns_for(outcome)))
-            query = f"SELECT {names} FROM run_results WHERE computation = {computation} ORDER BY replicate"
-            return fetch(self.connection, query)
+    @cached_property
+    def _block(self) -> Callable[[int, str], Columns]:
+        """The runs of some neighbouring computations. A query for each would take most of the time."""
+        size, replicates = self._block_size, self.conditions[0]["replicates"]
 
-        @kept
-        def read(computation: int, outcome: str, level: float) -> Sample:
-            return sample(runs(computation, outcome), outcome, self._scopes[computation - 1], level)
+        @lru_cache(max(4, _VALUES_KEPT // (size * replicates)))
+        def read(block: int, outcome: str) -> Columns:
+            first = block * size + 1
+            query = f"""SELECT (computation - {first}) * {replicates} + replicate AS "its place",
+                    {", ".join(map(quoted, columns_for(outcome)))}
+                FROM run_results WHERE computation BETWEEN {first} AND {first + size - 1}"""
+            found = fetch(self.connection, query)
+            places = found.pop("its place").astype(int)
+            for values in found.values():
+                values[places] = values.copy()
+            return {name: values.reshape(-1, replicates) for name, values in found.items()}
+
+        return read
+
+    @cached_property
+    def _sample(self) -> Callable[[int, str, float | Levels], Sample]:
+        @lru_cache(max(4, min(1024, _VALUES_KEPT // self.conditions[0]["replicates"])))
+        def read(computation: int, outcome: str, level: float | Levels) -> Sample:
+            runs = {name: values.copy() for name, values in self.values(computation, outcome).items()}
+            levels = level.values if isinstance(level, Levels) else level
+            return sample(runs, outcome, self._scopes[computation - 1], levels)
 
         return read

@@ -15,6 +15,8 @@ from typing import Any
 from sqlalchemy import Connection, MetaData
 from sqlalchemy.schema import CreateTable
 
+from nkcore.claims.functions import Functions
+from nkcore.claims.plans import ClaimPlan
 from nkcore.conditions.columns import StudyColumns
 from nkcore.conditions.kinds import condition_key
 from nkcore.jobs.builds import literal, quoted
@@ -22,7 +24,10 @@ from nkcore.jobs.folders import Job, Piece, Store
 from nkcore.outcomes import HEADROOM
 from nkcore.records import FORMAT
 from nkcore.settings import OwnColumn
+from nkcore.statistics.estimates import Scope
 from nkcore.store import models
+from nkcore.store.claims import judge_claims
+from nkcore.store.estimates import Estimates
 from nkcore.store.summaries import finite_sql, read_scopes, summarise
 from nkcore.store.views import Views, create_views
 
@@ -136,7 +141,7 @@ class _Loader:
                 JOIN {self.given(wanted, types)} pieces
                     ON pieces.file = data.file_index AND pieces.number = data.piece"""
 
-    def load(self) -> None:
+    def load(self, functions: Functions) -> None:
         self.connection.exec_driver_sql(";\n".join(_definitions(self.connection, self.tables)))
         self.insert_rows(models.Condition, self.conditions())
         own = enumerate(self.columns.own.items(), 1)
@@ -147,12 +152,17 @@ class _Loader:
             for query in self.sources(table):
                 self.insert(model.__table__.name, query)
         self.load_curves()
-        self.insert_rows(models.Summary, self.summaries())
+        scopes = read_scopes(self.duckdb, self.columns.records)
+        self.insert_rows(models.Summary, self.summaries(scopes))
         self.insert_rows(models.Timing, self.timings())
         self.insert_rows(
             models.Provenance, ({"key": key, "value": str(value)} for key, value in self.provenance().items())
         )
         create_views(self.connection, Views(self.tables, self.columns))
+        if plans := list(map(ClaimPlan._make, self.work["claims"])):
+            verdicts, tests = judge_claims(Estimates.being_built(self.duckdb, scopes), plans, functions)
+            self.insert_rows(models.Claim, verdicts)
+            self.insert_rows(models.ClaimTest, tests)
 
     def conditions(self) -> Iterator[dict[str, Any]]:
         rows = zip(self.work["conditions"], self.columns.widened(self.settings), strict=True)
@@ -175,8 +185,8 @@ class _Loader:
             self.insert("curve_pieces", query)
         self.insert(models.CurvePoint.__tablename__, _curves(series, self.work["study"]["replicates"]))
 
-    def summaries(self) -> Iterator[dict[str, float]]:
-        found = summarise(self.duckdb, self.columns.outcomes, read_scopes(self.duckdb, self.columns.records))
+    def summaries(self, scopes: list[Scope]) -> Iterator[dict[str, float]]:
+        found = summarise(self.duckdb, self.columns.outcomes, scopes)
         for values in zip(*(column.tolist() for column in found.values()), strict=True):
             yield {name: value for name, value in zip(found, values, strict=True) if not math.isnan(value)}
 
@@ -207,6 +217,6 @@ class _Loader:
         return self.work["study"] | {"format": FORMAT} | self.origin | computed
 
 
-def load(connection: Connection, store: Store, job: Job, scratch: Path) -> None:
+def load(connection: Connection, store: Store, job: Job, scratch: Path, functions: Functions) -> None:
     """Run this with the study's results folder as the working directory, and `scratch` relative to it."""
-    _Loader(connection, store, job, scratch).load()
+    _Loader(connection, store, job, scratch).load(functions)

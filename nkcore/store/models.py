@@ -227,6 +227,37 @@ class Timing(Base):
     )
 
 
+_CLAIM = "The claim's number, from 1, in the order of the study file."
+
+
+class Claim(Base):
+    __tablename__ = "claim_verdicts"
+    __table_args__ = _small("What the study claims, and whether its results bear that out.")
+
+    claim: Mapped[int] = _said(_CLAIM, Integer, primary_key=True)
+    text: Mapped[str] = _said("What is claimed.")
+    verdict: Mapped[str] = _said("`holds`, `holds in part`, `undecided`, `does not hold` or `not tested`.")
+    reason: Mapped[str] = _said("How the verdict follows from the tests.")
+    note: Mapped[str] = _said("The study file's note on it.")
+
+
+class ClaimTest(Base):
+    __tablename__ = "claim_evidence"
+    __table_args__, __mapper_args__ = _large("The tests of each claim.", "claim", "position")
+
+    claim: Mapped[int] = _said(_CLAIM, Integer)
+    position: Mapped[int] = _said("The test's place in its claim, from 1.", Integer)
+    test: Mapped[str] = _said("What is estimated: a paired difference, a slope or a mean.")
+    outcome: Mapped[str | None] = _said("The column of `runs` that it is of.")
+    estimate: Mapped[float | None] = _said("Its value; null if some run lacks the outcome.")
+    low: Mapped[float | None] = _said("The low end of its interval. A claim's hold together at 95%.")
+    high: Mapped[float | None] = _said("The high end.")
+    p_value: Mapped[float | None] = _said("Corrected for the claim's number of comparisons; at least 1e-10.")
+    claimed: Mapped[str] = _said("Where the claim puts it, such as `above 0`.")
+    result: Mapped[str] = _said("`supports`, `contradicts` or `undecided`.")
+    details: Mapped[str | None] = _said("What a claim's own function adds, as JSON.")
+
+
 class Provenance(Base):
     __tablename__ = "provenance"
     __table_args__ = _small("What made this database. `conditions` has the resolved settings.")

@@ -1,4 +1,4 @@
-"""The views and macros that users query. Each view carries every setting, so no question needs a join."""
+"""The views and macros that users query. Results come with every setting, so no question needs a join."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -111,6 +111,16 @@ class Views:
             facts, banks, facts.c.bank == banks.c.bank
         )
 
+    def claims(self) -> Select[Any]:
+        return select(self.table(models.Claim))
+
+    def claim_tests(self) -> Select[Any]:
+        claims, tests = self.table(models.Claim), self.table(models.ClaimTest)
+        own = (column for column in tests.c if column.name != "claim")
+        return select(claims.c.claim, claims.c.text, *own).join_from(
+            claims, tests, claims.c.claim == tests.c.claim
+        )
+
     def comment_of(self, column: Any) -> str:
         """A trace's columns are computed, and mean what a curve's do."""
         base = next(iter(column.base_columns))
@@ -150,6 +160,8 @@ VIEWS = {
     ),
     "rules": View(_plain(models.Rule), "One row for each rule that an optimiser's run ends with."),
     "costs": View(_plain(models.Timing), "One row for each condition with an optimiser: its CPU time."),
+    "claims": View(Views.claims, "One row for each claim of the study, with its verdict."),
+    "claim_tests": View(Views.claim_tests, "One row for each test of each claim."),
 }
 
 

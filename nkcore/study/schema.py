@@ -9,7 +9,10 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from nkcore.conditions.columns import tabulated
+from nkcore.claims.functions import Functions, Named
+from nkcore.claims.plans import ClaimPlan, ClaimPlanner
+from nkcore.claims.settings import EXAMPLE, ClaimSettings
+from nkcore.conditions.columns import StudyColumns, tabulated
 from nkcore.conditions.condition import Condition, Subject
 from nkcore.conditions.kinds import METHODS, PROBLEMS
 from nkcore.conditions.own_columns import own_columns
@@ -18,11 +21,13 @@ from nkcore.layout.default_figures import default_figures
 from nkcore.layout.figure_plans import FigurePlan, FigureSettings, plan_figure
 from nkcore.parts.scripts import Scripts
 from nkcore.settings import OwnColumn, SettingError, Settings, Text, automatic, mapping, unknown
+from nkcore.study.bundled import ROOT, STUDIES
 from nkcore.study.document import Document, Place
 from nkcore.study.grid import MAX_CONDITIONS, Grid
 
 MAX_REPLICATES = 10_000_000
 MAX_FIGURES = 100
+MAX_CLAIMS = 100
 _EXAMPLES = {"problem": "{kind: nk, n: 15, k: 6}", "method": "{kind: hybrid, schedule: 4:20}"}
 
 
@@ -40,8 +45,11 @@ class StudySettings(Settings):
     )
     sweeps: Any = Field(description="A list, each entry with a `problem` and a `method`, or lists of them.")
     figures: Any = automatic(None, "charts of whatever varies", description="A list of figures.")
+    claims: Any = Field(
+        None, description="A list of [claims](../docs/claims.md), each of which gets a verdict."
+    )
     analysis: Literal["todd2020", "michalski2000"] | None = Field(
-        None, description="Adds tests of that paper's claims to the report."
+        None, description="Adds the claims of that bundled study, as far as they can be tested."
     )
 
 
@@ -51,6 +59,8 @@ class Study:
     settings: StudySettings
     conditions: list[Condition]
     figures: list[FigurePlan]
+    claims: list[ClaimPlan]
+    exhibits: list[Named]  # the functions among its figures
 
     @property
     def name(self) -> str:
@@ -64,10 +74,23 @@ def read_study(path: Path, replicates: int | None = None, notes: Path | None = N
         values = mapping("the file", document.value, "title:, replicates: and sweeps:")
         settings = StudySettings.parse(values | ({} if replicates is None else {"replicates": replicates}))
     conditions = _read_sweeps(document, settings.sweeps, notes)
-    figures = _read_figures(document, settings.figures, conditions)
-    return Study(
-        path, settings.model_copy(update={"title": settings.title or path.stem}), conditions, figures
-    )
+    rows, columns = tabulated(conditions)
+    figures = _read_figures(document, settings.figures, rows, columns)
+    planner = ClaimPlanner(conditions, rows, columns, Functions(path.parent, ROOT / STUDIES))
+    claims, exhibits = list[ClaimPlan](), list[Named]()
+    for source, bundled in _sources(document, settings.analysis):
+        values = mapping("the file", source.value, "")
+        claims += _read_claims(source, values.get("claims"), planner, bundled)
+        exhibits += _read_exhibits(source, values.get("figures"), planner.functions, bundled)
+    settings = settings.model_copy(update={"title": settings.title or path.stem})
+    return Study(path, settings, conditions, figures, claims, exhibits)
+
+
+def _sources(document: Document, analysis: str | None) -> Iterator[tuple[Document, bool]]:
+    """The files whose claims a study makes, and whether each comes with nkcore."""
+    if analysis:
+        yield Document(ROOT / STUDIES / f"{analysis}.yaml"), True
+    yield document, False
 
 
 def _entries(
@@ -138,14 +161,17 @@ def _read_sweeps(document: Document, sweeps: Any, notes: Path | None) -> list[Co
     return list(conditions.values())
 
 
-def _read_figures(document: Document, figures: Any, conditions: list[Condition]) -> list[FigurePlan]:
-    rows, columns = tabulated(conditions)
+def _read_figures(
+    document: Document, figures: Any, rows: list[dict[str, Any]], columns: StudyColumns
+) -> list[FigurePlan]:
     if figures is None:
         return default_figures(rows, columns)
     plans: dict[str, FigurePlan] = {}
     for place, values in (
         _entries(document, ("figures",), figures, "{kind: profile, x: k}") if figures != [] else ()
     ):
+        if "function" in values:
+            continue
         with document.at(*place):
             figure = FigureSettings.parse({"name": f"figure{len(plans) + 1}"} | values)
             plan = plan_figure(figure, rows, columns)
@@ -155,3 +181,24 @@ def _read_figures(document: Document, figures: Any, conditions: list[Condition])
                 )
             plans[plan.name.lower()] = plan
     return list(plans.values())
+
+
+def _read_exhibits(document: Document, figures: Any, functions: Functions, bundled: bool) -> Iterator[Named]:
+    for place, values in _entries(document, ("figures",), figures, "") if figures else ():
+        with document.at(*place):
+            if "function" in values:
+                for key in values.keys() - {"function"}:
+                    raise SettingError(key, "cannot go with function, which draws its own figures")
+                yield functions.named("function", values["function"], bundled)
+
+
+def _read_claims(
+    document: Document, claims: Any, planner: ClaimPlanner, bundled: bool
+) -> Iterator[ClaimPlan]:
+    entries = list(_entries(document, ("claims",), claims, EXAMPLE)) if claims not in (None, []) else []
+    with document.at():
+        if len(entries) > MAX_CLAIMS:
+            raise SettingError("claims", f"are {len(entries):,}; the limit is {MAX_CLAIMS} a study")
+    for place, values in entries:
+        with document.at(*place):
+            yield planner.plan(ClaimSettings.parse(values), bundled)
