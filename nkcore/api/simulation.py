@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,9 @@ from nkcore.landscapes.bank import Bank
 from nkcore.outcomes import RUN_OUTCOMES, SERIES
 from nkcore.running.engine import run_methods
 from nkcore.settings import SettingError, unknown
+from nkcore.statistics.differences import Difference
 from nkcore.statistics.estimates import Scope, check_known, sample
-from nkcore.statistics.intervals import Estimate
+from nkcore.statistics.intervals import LEVEL, Estimate, Levels, Numbers
 from nkcore.statistics.paired import Sample, contrast
 from nkcore.statistics.peaks import ADULT_LEVEL, peak_interval, step_bounds
 
@@ -64,11 +66,11 @@ class Simulation:
         *numbers, count = self._sample(outcome).estimate
         return Estimate._make([*map(float, numbers), count])
 
-    def _sample(self, outcome: str) -> Sample:
+    def _sample(self, outcome: str, level: Numbers = LEVEL) -> Sample:
         outcomes = [name for name in self.runs if name not in ("replicate", "best_solution")]
         if outcome not in outcomes:
             raise SettingError("outcome", unknown("column", outcome, outcomes))
-        return sample(self.runs, outcome, self._scope)
+        return sample(self.runs, outcome, self._scope, level)
 
     def _best_of(self, values: np.ndarray) -> float:
         return _extremes(values)[self.settings["goal"] == "maximize"]
@@ -159,11 +161,23 @@ def simulate(
     return Simulation(condition.row, runs, curves, outcome.traces, outcome.rules, key, again)
 
 
-def compare(first: Simulation, second: Simulation, outcome: str = "best_adult") -> Estimate:
-    """The first's outcome less the second's, paired by replicate, with a 95% interval."""
-    if not isinstance(first, Simulation) or not isinstance(second, Simulation):
-        raise InputError("compare takes two results of nkcore.simulate")
-    samples = first._sample(outcome), second._sample(outcome)
+def compare(
+    first: Simulation | list[Simulation], second: Simulation | list[Simulation], outcome: str = "best_adult"
+) -> Any:
+    """The first's outcome less the second's, paired by replicate, with a 95% interval and a `p_value`.
+
+    Lists give a list, with each of the first less each of the second, corrected for their number.
+    """
+    pairs = list(product(*(side if isinstance(side, list) else [side] for side in (first, second))))
+    if not pairs or not all(isinstance(one, Simulation) for pair in pairs for one in pair):
+        raise InputError("compare takes two results of nkcore.simulate, or lists of them")
+    levels = Levels(len(pairs))
+    found = [Difference.of(_paired(one, other, outcome, levels), levels) for one, other in pairs]
+    return found if isinstance(first, list) or isinstance(second, list) else found[0]
+
+
+def _paired(first: Simulation, second: Simulation, outcome: str, levels: Levels) -> Estimate:
+    samples = first._sample(outcome, levels.values), second._sample(outcome, levels.values)
     check_comparable(first.settings, second.settings, outcome)
     if len(first.runs[outcome]) != len(second.runs[outcome]):
         raise InputError("a paired comparison needs the same number of replicates in both simulations")

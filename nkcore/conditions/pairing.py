@@ -81,9 +81,8 @@ def _idle(conditions: Mapping[int, Any], key: str) -> set[int]:
             values = {name: getattr(method, name) for name in keys}
             donors[type(method)].setdefault(repr(values), values)
     for at, one in conditions.items():
-        other, needed = one.method.acts_with.get(key, (None, None))
-        value = one.row.get(other)
-        acts = other is None or (str(value) in needed.split(" or ") if needed else value is not None)
+        other, _ = one.method.acts_with.get(key, (None, None))
+        acts = other is None or one.method.acts(key, one.row.get(other))
         tried = list(donors[type(one.method)].values())[:_DONORS]
         changed = (one.method.model_copy(update=values).computation() for values in tried)
         is_ignored = len(tried) > 1 and all(vars(method) == vars(one.computed) for method in changed)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from nkcore.conditions.columns import RECORDS
 from nkcore.conditions.naming import label_of
 from nkcore.conditions.selecting import has_events, schedule_of
 from nkcore.figures.curves import curve_points, shows_medians
@@ -22,8 +23,13 @@ class Results(Estimates):
 
     def chart(self, kind: str = "profile", **settings: Any) -> Any:
         """An Altair chart. The arguments are the keys of an entry of a study's `figures`."""
-        figure = FigureSettings.parse({"kind": kind} | settings)
-        return self.draw(plan_figure(figure, self.setting_rows, self.columns))
+        columns = self.columns
+        rows = [
+            {key: row[key] for key in columns.settings}
+            | {RECORDS: [name for name in columns.records if row[name] is not None]}
+            for row in self.conditions
+        ]
+        return self.draw(plan_figure(FigureSettings.parse({"kind": kind} | settings), rows, columns))
 
     def draw(self, plan: FigurePlan) -> Any:
         from nkcore.figures.charts import Drawing  # Altair is slow to import, and queries do without it

@@ -13,6 +13,7 @@ import numpy as np
 from nkcore.claims.functions import Functions, Mistake, Named
 from nkcore.claims.plans import ClaimPlan, lack_behind, tests_of
 from nkcore.claims.view import Conditions, Lacking, Mean, OwnInterval, OwnValues
+from nkcore.conditions.columns import RECORDS
 from nkcore.errors import InputError
 from nkcore.jobs.folders import Store
 from nkcore.statistics.estimates import moments
@@ -34,7 +35,8 @@ def functions_of(store: Store) -> Functions:
 
 def judge_claims(database: Estimates, plans: Sequence[ClaimPlan], functions: Functions) -> tuple[Rows, Rows]:
     """The rows of the claims, and those of their tests."""
-    rows = database.setting_rows
+    # Planning has checked the records. One that is null in some run leaves its tests undecided.
+    rows = [row | {RECORDS: database.columns.records} for row in database.conditions]
     study = Conditions(rows, database.columns, lambda at: database.conditions[at]["computation"])
     claims, evidence = list[dict[str, Any]](), list[dict[str, Any]]()
     for number, plan in enumerate(plans, 1):

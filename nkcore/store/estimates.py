@@ -4,20 +4,23 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
+from itertools import product
 from typing import Any, Self
 
-from nkcore.conditions.columns import RECORDS, StudyColumns
+from nkcore.conditions.columns import StudyColumns
 from nkcore.conditions.scales import check_comparable
 from nkcore.conditions.selecting import distinguishing, select
 from nkcore.errors import InputError
 from nkcore.jobs.builds import quoted
 from nkcore.settings import OwnColumn, SettingError, unknown
+from nkcore.statistics.differences import Difference
 from nkcore.statistics.estimates import Scope, check_known, columns_for, sample
 from nkcore.statistics.intervals import LEVEL, Estimate, Levels
 from nkcore.statistics.paired import Sample, contrast
 from nkcore.store.results import Database
 from nkcore.store.summaries import Columns, fetch, read_scopes, summarise
 
+Picked = Mapping[str, Any] | int
 _VALUES_KEPT = 4_000_000  # of runs, which the next contrasts may need again
 _VALUES_AT_ONCE = 100_000
 
@@ -63,15 +66,6 @@ class Estimates(Database):
         return rows
 
     @cached_property
-    def setting_rows(self) -> list[dict[str, Any]]:
-        """The conditions as planning has them, from `tabulated`."""
-        return [
-            {key: row[key] for key in self.columns.settings}
-            | {RECORDS: [name for name in self.columns.records if row[name] is not None]}
-            for row in self.conditions
-        ]
-
-    @cached_property
     def _scopes(self) -> list[Scope]:
         return read_scopes(self.connection, self.columns.records)
 
@@ -88,26 +82,43 @@ class Estimates(Database):
 
     def compare(
         self,
-        first: Mapping[str, Any] | int,
-        second: Mapping[str, Any] | int,
+        first: Picked | list[Picked],
+        second: Picked | list[Picked],
         outcome: str = "best_adult",
+        second_study: "Estimates | None" = None,
         **shared: Any,
-    ) -> Estimate:
-        """The first condition less the second, paired by replicate.
+    ) -> Any:
+        """The first condition less the second, paired by replicate, with an interval and a `p_value`.
 
-        Each is a condition's number, or its settings beyond the `shared` ones.
+        Each is a condition's number, or its settings beyond the `shared` ones. Lists give a list, with each
+        of the first less each of the second, corrected for their number. The second is one of
+        `second_study`, if you give other results there.
         """
-        a, b = (
-            self.condition(shared | dict(one)) if isinstance(one, Mapping) else one for one in (first, second)
-        )
-        if not all(one in range(1, len(self.conditions) + 1) for one in (a, b)):
+        other = self if second_study is None else second_study
+        if not isinstance(other, Estimates):
+            raise InputError('second_study takes results, such as nkcore.Results("todd2020")')
+        if self.conditions[0]["replicates"] != other.conditions[0]["replicates"]:
+            raise InputError("a paired comparison needs the same number of replicates in both studies")
+        pairs = list(product(self._numbers(first, shared), other._numbers(second, shared)))
+        levels, found = Levels(len(pairs)), []
+        for a, b in pairs:
+            check_comparable(self.conditions[a - 1], other.conditions[b - 1], outcome)
+            if other is self:
+                terms = self.terms([(a, outcome, 1), (b, outcome, -1)], levels)
+            else:
+                terms = self.terms([(a, outcome, 1)], levels) + other.terms([(b, outcome, -1)], levels)
+            found.append(Difference.of(self.paired(terms), levels))
+            check_known(found[-1], outcome)
+        return found if isinstance(first, list) or isinstance(second, list) else found[0]
+
+    def _numbers(self, picked: Picked | list[Picked], shared: dict[str, Any]) -> list[int]:
+        given = picked if isinstance(picked, list) else [picked]
+        numbers = [self.condition(shared | dict(one)) if isinstance(one, Mapping) else one for one in given]
+        if not numbers or not all(one in range(1, len(self.conditions) + 1) for one in numbers):
             raise InputError(
                 f"compare takes settings, or conditions' numbers from 1 to {len(self.conditions)}"
             )
-        check_comparable(self.conditions[a - 1], self.conditions[b - 1], outcome)
-        difference = self.contrast([(a, 1), (b, -1)], outcome)
-        check_known(difference, outcome)
-        return difference
+        return numbers
 
     def contrast(self, weights: Iterable[tuple[int, float]], outcome: str, level: float = LEVEL) -> Estimate:
         """The sum of some conditions' outcome, each times its weight, paired by replicate."""

@@ -67,7 +67,10 @@ def test_the_manuals_claims(tmp_path, run_study):
     assert (share["low"], share["high"]) == pytest.approx(stats.binomtest(found, 200).proportion_ci())
     wins = [one > other for one, other in zip(runs[6, "4:20"], runs[6, "0:100"], strict=True)]
     assert tests["share of landscapes won"]["estimate"] == pytest.approx(sum(wins) / 200)
-    assert tests["K = 6: Lamarckian less 0:100"]["estimate"] > 0
+    assert (
+        next(row for name, row in tests.items() if name.startswith("K = 6: ") and row["claim"] == 6)["low"]
+        > 0
+    )
     report = (folder / "report.html").read_text()
     assert "&lt;gain_grows&gt;" in report and "<h2>Counted</h2>" in report
 
@@ -125,3 +128,23 @@ def test_a_function_subtracts_no_other_scale(tmp_path):
     (tmp_path / "study.yaml").write_text(OWN.replace("exponent: 8}", "n: 6}"))
     with pytest.raises(nkcore.InputError, match=r"claims\.py, line 2: .*different scales"):
         read_study(tmp_path / "study.yaml")
+
+
+def test_compare_has_p_values_for_many_conditions_and_across_studies(run_study):
+    study = (
+        "{replicates: 40, sweeps: {problem: {kind: nk, n: 12, k: 9}, method: {kind: hybrid, schedule: %s}}}"
+    )
+    folders = run_study(study % ["1:1", "1:2", "0:2"]), run_study(study % "0:2")
+    runs = [nkcore.simulate(n=12, k=9, schedule=one, replicates=40) for one in ("1:1", "1:2", "0:2")]
+    with nkcore.Results(folders[0]) as here, nkcore.Results(folders[1]) as there:
+        many, alone = (
+            here.compare([1, 2], {"schedule": "0:2"}, "innate_final"),
+            here.compare(1, 3, "innate_final"),
+        )
+        assert here.compare([1, 2], 1, "innate_final", second_study=there) == many
+        assert here.compare(3, 3).p_value == 1
+    plain = stats.ttest_rel(runs[0].runs["innate_final"], runs[2].runs["innate_final"]).pvalue
+    assert 1e-9 < plain < 0.5 and alone.p_value == pytest.approx(plain, rel=0.5)
+    assert many[0].p_value == pytest.approx(2 * alone.p_value, rel=0.02) and many[0].low < alone.low
+    simulated = nkcore.compare(runs[:2], runs[2], "innate_final")
+    assert [(*one, one.p_value) for one in simulated] == [pytest.approx((*one, one.p_value)) for one in many]
