@@ -144,7 +144,7 @@ def test_compare_has_p_values_for_many_conditions_and_across_studies(run_study):
         assert here.compare([1, 2], 1, "innate_final", second_study=there) == many
         assert here.compare(3, 3).p_value == 1
     plain = stats.ttest_rel(runs[0].runs["innate_final"], runs[2].runs["innate_final"]).pvalue
-    assert 1e-9 < plain < 0.5 and alone.p_value == pytest.approx(plain, rel=0.5)
+    assert plain < alone.p_value < 0.001  # our intervals are never shorter than Student's
     assert many[0].p_value == pytest.approx(2 * alone.p_value, rel=0.02) and many[0].low < alone.low
     simulated = nkcore.compare(runs[:2], runs[2], "innate_final")
     assert [(*one, one.p_value) for one in simulated] == [pytest.approx((*one, one.p_value)) for one in many]

@@ -67,13 +67,16 @@ def results(folder):
         yield results
 
 
+WITH_SETTINGS = VIEWS.keys() - {"claims", "claim_tests"}
+
+
 def column(results, query):
     return np.array(results.sql(query).fetchall(), float).squeeze()
 
 
 def test_settings_are_typed_columns_of_every_view(results):
     of_problem, of_method = {"group": "DOUBLE", "span": "BOOLEAN"}, {"β": "BIGINT", "count": "VARCHAR"}
-    for view in VIEWS:
+    for view in WITH_SETTINGS:
         found = {row["column_name"]: row["column_type"] for row in results.rows(f"DESCRIBE {view}")}
         assert (of_problem | (of_method if view != "landscapes" else {})).items() <= found.items()
     assert [row["β"] for row in results.conditions] == [None, None, 2, 5, 2, 5, 5, 5, None, None]
@@ -98,7 +101,7 @@ def test_mixed_values_get_one_type(values, widened):
 
 def test_no_part_can_take_the_name_of_a_built_in_column(results):
     own = ("group", "span", "β", "count", "order", "value")
-    names = {name for view in VIEWS for name in results.sql(f"FROM {view}").columns}
+    names = {name for view in WITH_SETTINGS for name in results.sql(f"FROM {view}").columns}
     stems = {name for name in names if not name.endswith(("_se", "_low", "_high", *own))}
     assert stems <= built_in_names()
 
@@ -185,9 +188,10 @@ from nkcore.figures.results import Results
 from nkcore.figures.tables import standard_tables
 from nkcore.jobs.folders import Store
 from nkcore.running.tables import row_table
+from nkcore.store.claims import functions_of
 from nkcore.store.database import _fill
 store = Store(pathlib.Path(sys.argv[1]))
-_fill(store.results / "again.duckdb", store, store.job(store.latest().database))
+_fill(store.results / "again.duckdb", store, store.job(store.latest().database), functions_of(store))
 with Results(store.results / "again.duckdb") as results:
     results.chart("curve", where={"method": "ga"}), results.compare(1, 2), list(standard_tables(results))
 row_table("rules", 0, [{"rule": "x", "support": 1}])
