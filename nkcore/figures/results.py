@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from nkcore.conditions.columns import RECORDS
+from nkcore.conditions.naming import label_of
 from nkcore.conditions.selecting import has_events, schedule_of
 from nkcore.figures.curves import curve_points, shows_medians
-from nkcore.figures.labels import label_of, value_title
+from nkcore.figures.labels import value_title
 from nkcore.figures.points import outcome_points
 from nkcore.layout.figure_plans import FigurePlan, FigureSettings, plan_figure, shown_column
 from nkcore.settings import SettingError, normal
