@@ -26,7 +26,6 @@ from nkcore.compiled.lanes import (
     where,
 )
 from nkcore.landscapes.neighbours import best_of_four
-from nkcore.landscapes.table import Table
 
 _DIGITS = 5  # of a locus's number, in binary
 _BASIN = _DIGITS  # the row of `sets` after the digits
@@ -45,20 +44,22 @@ def _step_of(own: Ints, best: Ints) -> Ints:
 
 
 @lean_kernel
-def survey_steps(table: Table, sets: np.ndarray) -> tuple[int, int, int]:
+def survey_steps(
+    n: int, keys: np.ndarray, top: int, steepest: np.ndarray, sets: np.ndarray
+) -> tuple[int, int, int]:
     """Count strict local optima and global ones, and find the first of those.
 
-    Fill any `table.steepest`, and rows of `sets`: one for each digit of `_step_of`, then the optima.
+    Fill any `steepest`, and rows of `sets`: one for each digit of `_step_of`, then the optima.
+    These are a `Table`'s fields, taken singly as numba is slow to find the type of a named tuple.
     """
-    n, keys, top = table.n, table.keys, table.scale.top
     peaks, tops, optimum = ints(0), ints(0), -1
     for row in range(_BASIN + 1):
         for word in range(0, sets.shape[1], WIDTH):
             store(sets, (row, word), 0)
     for first in range(0, len(keys), 32):
         (a, b, c, d), best = load_four(keys, first), best_of_four(keys, first, n)
-        if len(table.steepest):
-            store_four(table.steepest, first, best)
+        if len(steepest):
+            store_four(steepest, first, best)
         peaks += ones(best[0] < a) + ones(best[1] < b) + ones(best[2] < c) + ones(best[3] < d)
         steps = _as_bytes(
             (_step_of(a, best[0]), _step_of(b, best[1]), _step_of(c, best[2]), _step_of(d, best[3]))

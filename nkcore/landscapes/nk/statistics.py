@@ -140,7 +140,7 @@ def _distance_moments(n: int, keys: np.ndarray, low: int, top: int, nearest: np.
 def table_statistics(terms: Terms, table: Table, low: int, spare: np.ndarray) -> Statistics:
     """All but the optimum's fitness. This fills any `table.steepest`. `spare` is as large as the keys."""
     n, keys, top, sets = table.n, table.keys, table.scale.top, spare.reshape(32, -1)
-    peaks, tops, optimum = survey_steps(table, sets)
+    peaks, tops, optimum = survey_steps(n, keys, top, table.steepest, sets)
     share = climb_share(n, optimum, sets)
     changes = _squared_changes(terms, keys, np.zeros(n, np.int32)) if n > _CACHED_LOCI else -1
     f, ff, fg, fd = _moments(n if changes < 0 else 0, keys, low, optimum)
