@@ -20,6 +20,7 @@ from nkcore.parts.part import Part
 from nkcore.parts.products import teach_numba
 from nkcore.parts.reach import is_own, mentions
 from nkcore.parts.scripts import place
+from nkcore.parts.slices import brief_shape_errors
 from nkcore.parts.unassigned import CheckingAssignment
 from nkcore.records import read_record, write_record
 from nkcore.usercode.code_digests import nested
@@ -49,7 +50,7 @@ def compile_part(
     if not found or linecache.getline(found["file"], found["line"]) != found["text"]:
         copier = Copier(partial(_checked_jit, key=key))
         try:
-            with checking_bounds(), warnings.catch_warnings(action="ignore"):
+            with checking_bounds(), brief_shape_errors(), warnings.catch_warnings(action="ignore"):
                 into.compile(lambda: inline_allocating(glue(copier.copy(function))), key, layout)
             return None
         except OSError:

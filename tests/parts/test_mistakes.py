@@ -45,6 +45,9 @@ def learning(genes, fitness, landscape, rng, case=0.0):
         return fitness + 1  # learning 4
     if case == 5:
         return rng.integers(0, 0)  # learning 5
+    if case == 7:
+        genes[:] = genes[2:]  # learning 7
+        return fitness
     if fitness < 0:
         gain = 0.0
     return fitness + gain  # learning 6
@@ -89,6 +92,7 @@ def line_of(case):
         (learning, 4, "but the genes as it left them have the fitness"),
         (learning, 5, "raised ValueError: high <= 0"),
         (learning, 6, "raised UnboundLocalError"),
+        (learning, 7, "could not broadcast input array from shape (18,) into shape (20,)"),
         (selection, 1, "which must be 50 numbers"),
         (selection, 2, "gave everyone the weight 0"),
         (selection, 3, "gave the weight -1.0"),
