@@ -2,6 +2,7 @@
 
     results/<study>/store/<rule>/<digest>/job.json     what to do
     results/<study>/store/<rule>/<digest>/done.json    written last: what was made, with sizes and checksums
+    results/<study>/store/<rule>/<digest>/error.txt    in its place, the message that the job ended with
 
 A job counts as finished only while everything that `done.json` lists is there and whole.
 """
@@ -11,6 +12,7 @@ import resource
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
@@ -29,6 +31,7 @@ from nkcore.records import FORMAT, checksum, read_record, write_record
 RESULTS = Path("results")
 ORDER, RECEIPT, REPORT = "job.json", "done.json", "report.html"
 BANK, SIMULATE, DATABASE, FIGURES = RULES = ("bank", "simulate", "database", "figures")
+_MISTAKE = "error.txt"
 _LIBRARIES = ("snakemake", "numpy", "numba", "duckdb", "sqlalchemy", "pyarrow", "altair")
 _RUN_AGAIN = "Run the same command again to make it anew"
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
@@ -130,6 +133,18 @@ class Store:
 
     def order(self, job: Job) -> None:
         write_record(self.folder(job.name) / ORDER, vars(job) | {"origin": origin()})
+        (self.folder(job.name) / _MISTAKE).unlink(missing_ok=True)
+
+    def note_mistake(self, name: str, message: str) -> None:
+        with suppress(OSError):  # the message may be that the disk is full, or the folder gone
+            (self.folder(name) / _MISTAKE).write_text(message, "utf-8", "backslashreplace")
+
+    def mistake(self, name: str) -> str | None:
+        """Why a job has failed since it was ordered, unless a further attempt has finished it."""
+        with suppress(OSError):
+            message = (self.folder(name) / _MISTAKE).read_text("utf-8", "replace")
+            return None if self.receipt(name) else message
+        return None
 
     def job(self, name: str) -> Job:
         values = read_record(self.folder(name) / ORDER)

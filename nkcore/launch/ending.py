@@ -1,4 +1,4 @@
-"""The last lines of a run: what its jobs had to say, and where the report is."""
+"""The last lines of a run: what its jobs had to say, and where the report is or why there is none."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,7 @@ from nkcore.jobs.folders import RECEIPT, REPORT
 from nkcore.planning.plan import Plan
 
 _MOST_NOTICES = 10
+_MOST_MISTAKES = 3  # many jobs may meet the same one, each in its own replicate
 
 
 def ending(plan: Plan) -> Iterator[str]:
@@ -21,3 +22,6 @@ def ending(plan: Plan) -> Iterator[str]:
         yield f"{name}: and {len(more):,} more, under `notices` in {store.folder('*/*') / RECEIPT}"
     if report:
         yield f"Report: {store.results / REPORT}"
+    mistakes = list(dict.fromkeys(filter(None, map(store.mistake, plan.pending))))
+    for mistake in mistakes[:_MOST_MISTAKES]:  # again, as Snakemake's lines have buried them
+        yield f"nkcore: {mistake}"

@@ -15,6 +15,7 @@ from filelock import FileLock
 from nkcore.errors import InputError
 from nkcore.files import is_full_disk
 from nkcore.jobs.folders import BANK, DATABASE, FIGURES, SIMULATE, Job, Store
+from nkcore.launch.threads import use_one_thread
 
 _WORKERS = {
     BANK: "nkcore.running.compute:compute",
@@ -26,10 +27,13 @@ _WORKERS = {
 
 def do_job(receipt: Path, threads: int) -> None:
     """`receipt` is the job's output, results/<study>/store/<rule>/<digest>/done.json."""
-    for library in ("OMP", "OPENBLAS", "MKL", "RAYON"):  # the other cores belong to other jobs
-        os.environ[f"{library}_NUM_THREADS"] = "1"
+    use_one_thread()
     store, name = Store(receipt.parents[3]), "/".join(receipt.parts[-3:-1])
-    complete(store, name, threads)
+    try:
+        complete(store, name, threads)
+    except InputError as error:
+        store.note_mistake(name, str(error))
+        raise
     if not store.job(name).runs_users_code:
         _exit_at_once()
 
@@ -74,4 +78,6 @@ def _load(worker: str) -> Callable[[Store, Job], None]:
     try:
         return resolve_name(worker)
     finally:
+        gc.freeze()
+        gc.unfreeze()  # which leaves them in the oldest generation, without two collections on the way
         gc.enable()

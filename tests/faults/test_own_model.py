@@ -5,7 +5,7 @@ import shlex
 import sys
 
 from nkcore.study.bundled import ROOT
-from tests.workflow.folder import NKCORE, Folder
+from tests.workflow.folder import NKCORE, Folder, sweep
 
 PAGE = (ROOT / "docs" / "own-model.md").read_text()
 
@@ -38,3 +38,21 @@ nkcore.simulate(n=5, k=1, schedule="0:3", selection=flat, replicates=2)
 print(len(lines))
 """
     assert Folder(tmp_path).call(sys.executable, "-c", script).split() == ["6"]
+
+
+def test_a_run_ends_with_the_mistake_that_a_job_met_and_the_next_run_forgets_it(tmp_path):
+    model = """
+import sys
+def height(genes):
+    if "job" in sys.argv and open("state.txt").read() == "broken":
+        raise ValueError("too high")
+    return genes.sum()
+"""
+    problem = {"kind": "custom", "n": [4, 5], "fitness": "model.py:height"}
+    folder = Folder(tmp_path, replicates=1, sweeps=[sweep() | {"problem": problem}])
+    (tmp_path / "model.py").write_text(model)
+    (tmp_path / "state.txt").write_text("broken")
+    last = folder.run(status=1).splitlines()[-1]
+    assert last.startswith("nkcore: model.py, line 5: height raised ValueError: too high")
+    (tmp_path / "state.txt").write_text("mended")
+    assert not any(map(folder.store.mistake, folder.order().pending))
