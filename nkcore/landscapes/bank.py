@@ -6,9 +6,6 @@ from typing import Any
 
 from nkcore.landscapes.landscape import Landscape
 from nkcore.landscapes.seeds import replicate_seeds
-from nkcore.landscapes.statistics import Statistics
-
-_FACTS = ("replicate", "landscape_seed", "lowest_key", "highest_key", *Statistics._fields)
 
 
 @dataclass(frozen=True)
@@ -36,8 +33,14 @@ class Bank:
             landscape.draw(own, known)
             if self.facts is not None and landscape.survey_follows:
                 landscape.survey_follows = False
-                found = replicate, own, *(landscape.extremes or (None, None)), *landscape.statistics()
-                self.facts[replicate] = dict(zip(_FACTS, found, strict=True))
+                low, high = landscape.extremes or (None, None)
+                place = {
+                    "replicate": replicate,
+                    "landscape_seed": own,
+                    "lowest_key": low,
+                    "highest_key": high,
+                }
+                self.facts[replicate] = place | landscape.statistics()._asdict()
             yield runs
 
     def survey(self, landscape: Landscape) -> None:
