@@ -108,7 +108,7 @@ class Settings(BaseModel):
     @classmethod
     def choice(cls, key: str, value: Any) -> str:
         """The words by which `acts_with` knows a value, however it was typed."""
-        return str(value).strip().lower()
+        return value.strip().lower() if isinstance(value, str) else ""
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:

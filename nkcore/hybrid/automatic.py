@@ -81,7 +81,7 @@ def _mating(method: Any, sites: int) -> dict[str, Any]:
     given = method.model_fields_set
     parents = 1 if method.crossover == "none" and "parents" not in given else method.parents
     crossover = "none" if parents == 1 and "crossover" not in given else method.crossover
-    cuts = {"one_point": 1, "two_point": 2}.get(str(crossover), 0)
+    cuts = {"one_point": 1, "two_point": 2}.get(crossover, 0)
     of_two = cuts or isinstance(crossover, Part)
     if (parents == 1) != (crossover == "none") or (of_two and parents != 2):
         needs = (

@@ -18,7 +18,10 @@ GREEDY, RANDOM, WEIGHTED = range(1, 4)
 NEVER = 2**62
 FOUNDING, LESSON, SHORT_LESSON, BIRTH, OBSERVATION = MOMENTS = range(5)
 _LONGEST_PROGRAMME = 12
-_WALKS = {"greedy_walk": GREEDY, "random_walk": RANDOM, "weighted_walk": WEIGHTED}
+# By a setting's value, which may be a user's function of the same name.
+_CONTESTANTS: dict[object, int] = {"rank": 2, "truncation": 1}
+_CROSSOVERS: dict[object, int] = {"one_point": ONE_POINT, "two_point": TWO_POINT}
+_WALKS: dict[object, int] = {"greedy_walk": GREEDY, "random_walk": RANDOM, "weighted_walk": WEIGHTED}
 
 
 def _condition(method: HybridSettings, landscape: Landscape) -> dict[str, float | int]:
@@ -38,7 +41,7 @@ def _condition(method: HybridSettings, landscape: Landscape) -> dict[str, float 
         "temperature": method.temperature,
         "learning_cost": method.learning_cost,
         "guesses": method.guesses or 1,
-        "walk": _WALKS.get(str(method.learning), 0),
+        "walk": _WALKS.get(method.learning, 0),
         "imitates": int(method.imitation != "none"),
         "conforms": int(method.imitation == "conformity"),
         "sample": method.sample or 0,
@@ -49,10 +52,10 @@ def _condition(method: HybridSettings, landscape: Landscape) -> dict[str, float 
         "random_ties": int(problem.neutral and bool(method.accept_worse or method.temperature)),
         "lamarckian": method.lamarckian_probability,
         # Linear ranking is a tournament of two: rank r of P wins with probability (2(P-r)-1)/P².
-        "contestants": method.tournament_size or {"rank": 2, "truncation": 1}.get(str(method.selection), 0),
+        "contestants": method.tournament_size or _CONTESTANTS.get(method.selection, 0),
         "breeders": math.ceil((method.truncation_share or 1) * size - 1e-9) or 1,
         "parents": method.parents,
-        "crossover": {"one_point": ONE_POINT, "two_point": TWO_POINT}.get(str(method.crossover), UNIFORM),
+        "crossover": _CROSSOVERS.get(method.crossover, UNIFORM),
         "selfing": int(method.selfing),
         "cut_at_ends": int(method.cut_at_ends),
         "over_lifetime": int(method.selection_on == "lifetime"),

@@ -63,7 +63,7 @@ class Population(NamedTuple):
         return cls(*whole, aligned(runs, room, dtype=np.float64), aligned(runs, 2, room))  # type: ignore[call-arg]
 
     def of_run(self, run: int) -> "Population":
-        return self._make(array[run] for array in self)
+        return Population(*(array[run] for array in self))
 
 
 def _rows(landscape: Landscape, methods: Sequence[HybridSettings]) -> int:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nkcore.compiled.jit import SameTypes, lean_kernel
+from nkcore.compiled.jit import lean_kernel
 from nkcore.compiled.lanes import WIDTH, aligned, floats, load, minimum, store, to_floats, total, where
 from nkcore.landscapes.neighbours import keys_across
 from nkcore.landscapes.nk.basins import climb_share, survey_steps
@@ -32,13 +32,10 @@ def _moments(n: int, heights: np.ndarray, distances: np.ndarray) -> tuple[float,
     return total(f), total(ff), total(fg), total(d), total(dd), total(fd)
 
 
-_survey_steps = SameTypes(survey_steps)
-
-
 def survey_table(table: Table, heights: np.ndarray, optimum_fitness: float | None) -> Statistics:
     """`heights` go with the keys, and are raw fitness rescaled to run from about 0 to 1."""
     n, spare = table.n, aligned(len(table.keys))
-    peaks, _, optimum = _survey_steps(table, spare.reshape(32, -1))
+    peaks, _, optimum = survey_steps(n, table.keys, table.scale.top, table.steepest, spare.reshape(32, -1))
     share = climb_share(n, optimum, spare.reshape(32, -1))
     _distances_to_optima(n, table.keys, table.scale.top, spare)
     f, ff, fg, d, dd, fd = (moment / len(heights) for moment in _moments(n, heights, spare))

@@ -186,3 +186,11 @@ def test_a_replay_is_refused_once_a_part_has_changed():
     weights["each"] = 2
     with pytest.warns(nkcore.SlowPartWarning), pytest.raises(nkcore.InputError, match="no longer repeats"):
         result.replay(1)
+
+
+def test_a_function_with_the_name_of_a_built_in_rule_is_still_the_users():
+    def rank(fitness, rng):
+        return 1.0 * (np.arange(len(fitness)) == 3)
+
+    run = nkcore.replay(n=9, k=2, schedule="0:1", selection=rank, elite_share=0)
+    assert (run.parents[1] == 3).all()
