@@ -19,10 +19,8 @@ import example_parts as parts
 import numpy as np
 import plain_parts
 from numba import njit
-from timing import seconds_each, table, workflow
+from timing import engine, seconds_each, table, workflow
 
-from nkcore.landscapes.bank import Bank
-from nkcore.running.engine import run_methods
 from nkcore.study.schema import read_study
 
 LIFETIMES = {"0:100": 0, "1:50": 1, "4:20": 4, "9:10": 9, "19:5": 19, "49:2": 49, "100:0": 100}
@@ -118,7 +116,7 @@ def measure(folder: Path, names: list[str], seconds: float) -> Iterator[tuple[ob
         study = {"sweeps": [{"problem": case.problem, "method": {"kind": "hybrid"} | case.method}]}
         (folder / "engine.yaml").write_text(json.dumps(study))
         conditions = read_study(folder / "engine.yaml").conditions
-        work = partial(_engine, conditions)
+        work = partial(engine, conditions)
         row = name, plain / seconds_each(work, 1)
         if not seconds:
             yield row
@@ -127,11 +125,6 @@ def measure(folder: Path, names: list[str], seconds: float) -> Iterator[tuple[ob
         replicates = round(seconds / plain)
         spent = workflow(folder, f"case{number}", study | {"replicates": replicates}).cpu
         yield *row, replicates, spent, replicates * plain / spent
-
-
-def _engine(conditions: list[Any], count: int) -> None:
-    methods = {repr(one.computed): one.computed for one in conditions}
-    run_methods(conditions[0].subject, list(methods.values()), Bank(1, range(count)))
 
 
 def compiling(folder: Path) -> Iterator[tuple[object, ...]]:

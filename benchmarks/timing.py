@@ -12,6 +12,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from nkcore.landscapes.bank import Bank
+from nkcore.running.engine import run_methods
+
 
 class Spent(NamedTuple):
     cpu: float
@@ -29,6 +32,12 @@ def seconds_each(work: Callable[[int], object], aim: float = 0.5) -> float:
         if spent > aim / 2:
             return spent / units
         units = int(units * min(20, max(2, aim / spent)))
+
+
+def engine(conditions: list[Any], replicates: int) -> None:
+    """Run conditions on one problem in this process."""
+    methods = {repr(one.computed): one.computed for one in conditions}
+    run_methods(conditions[0].subject, list(methods.values()), Bank(1, range(replicates)))
 
 
 def command(folder: Path, *words: str, **environment: str) -> Spent:
@@ -57,6 +66,7 @@ def job_seconds(results: Path, rule: str) -> float:
 def load_yardstick(path: Path, events: int = 100) -> ModuleType:
     spec: Any = importlib.util.spec_from_file_location("yardstick", path)
     module: Any = importlib.util.module_from_spec(spec)
+    sys.modules[spec.name] = module  # where numba looks for it, if it caches
     spec.loader.exec_module(module)
     module.EVENTS = events
     return module
