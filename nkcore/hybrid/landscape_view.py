@@ -47,4 +47,5 @@ def score_genes(landscape: LandscapeView, genes: np.ndarray, what: str) -> float
 @inline
 def look_up_answer(_: float, surface: Surface, row: np.ndarray, walker: Walkers, notes: np.ndarray) -> float:
     key = notes[0].key = score_row(surface, row, walker)
-    return fitness_of(surface, key) if key > lane(no_keys(surface), 0) else np.nan
+    value = notes[0].fitness = fitness_of(surface, key) if key > lane(no_keys(surface), 0) else np.nan
+    return value

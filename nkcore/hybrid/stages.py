@@ -55,8 +55,12 @@ def _learning(rule: Any) -> Glue:
     def learn(fitness: float, given: Any, lent: Any, landscape: Any, rng: Any, settings: Any) -> float:
         genes = _lend(given, lent, landscape.n)
         claimed = number(rule(genes, fitness, landscape, rng, *settings))
-        moved = _differ(genes, view(given, (landscape.n,)))
-        reached = score_genes(landscape, genes, "the genes") if moved else fitness
+        moved, reached, notes = _differ(genes, view(given, (landscape.n,))), fitness, landscape.notes[0]
+        if moved:
+            was_last_tried = notes["evaluations"] and not _differ(
+                genes, view(landscape.answer, (landscape.n,))
+            )
+            reached = notes["fitness"] if was_last_tried else score_genes(landscape, genes, "the genes")
         if reached != reached:
             refuse("left the learner on a genotype that was not measured")
         if abs(claimed - reached) > _ROUNDING * max(abs(reached), abs(fitness)):

@@ -70,7 +70,7 @@ def _rows(landscape: Landscape, methods: Sequence[HybridSettings]) -> int:
     return 2 * landscape.words + 1 if any(method.has_traits for method in methods) else landscape.words
 
 
-_NOTES = np.dtype([("number", "f8"), ("key", "f8"), ("evaluations", "i8")])
+_NOTES = np.dtype([("number", "f8"), ("key", "f8"), ("fitness", "f8"), ("evaluations", "i8")])
 
 
 class Desk(NamedTuple):
@@ -84,7 +84,7 @@ class Desk(NamedTuple):
     weights: np.ndarray
     rng: np.ndarray  # the state of the parts' generator
     rng_before: np.ndarray  # before the last call
-    notes: np.ndarray  # one record: the last call's number, the key of `answer`, and a learner's evaluations
+    notes: np.ndarray  # one record: the last call's number, how `answer` scored, and a learner's evaluations
 
     @classmethod
     def allocate(cls, sites: int, size: int, rng: np.ndarray, is_recorded: bool) -> "Desk":
