@@ -36,17 +36,21 @@ class Functions:
     def __init__(self, folder: Path, bundled: Path) -> None:
         self._scripts = {False: Scripts(folder), True: Scripts(bundled)}
         self._read: set[Path] = set()
+        self._known: dict[Path, tuple[list[str] | None, str]] = {}  # each script's names, and its digest
 
     def named(self, key: str, value: Any, is_bundled: bool = False) -> Named:
-        """This runs nothing."""
+        """This runs the file only to list its functions, if it lacks that one."""
         if not (found := _NAMED.fullmatch(str(value).strip())):
             raise SettingError(key, f"must name a function as file.py:name, with no space; got {value!r:.80}")
         folder = self._scripts[is_bundled].folder
         if not (script := folder / found[1]).is_file():
             raise SettingError(key, f"there is no file {script}")
-        if (names := defined_names(script)) and found[2] not in names:
+        if script not in self._known:
+            files = (script, *local_imports(script, folder))
+            self._known[script] = defined_names(script), digest([file_digest(file) for file in files])
+        names, code = self._known[script]
+        if names and found[2] not in names:
             self._load(Named(found[1], found[2], is_bundled, ""), key)
-        code = digest([file_digest(file) for file in (script, *local_imports(script, folder))])
         return Named(found[1], found[2], is_bundled, code)
 
     def _load(self, named: Named, key: str = "function") -> Callable[..., Any]:
@@ -60,8 +64,8 @@ class Functions:
             raise SettingError(key, f"{named.file}: {unknown(f'function {named.name!r}', named.name, names)}")
         return function
 
-    def check(self, named: Named) -> None:
-        self._load(named)
+    def check(self, named: Named, key: str) -> None:
+        self._load(named, key)
 
     @contextmanager
     def calling(self, named: Named) -> Iterator[Callable[..., Any]]:

@@ -41,8 +41,8 @@ class ClaimPlanner:
     def plan(self, claim: ClaimSettings, is_bundled: bool = False) -> ClaimPlan:
         named = {"tests": claim.tests, "rule": None if claim.rule in RULES else claim.rule}
         functions = {key: self.functions.named(key, one, is_bundled) for key, one in named.items() if one}
-        for function in functions.values():
-            self.functions.check(function)
+        for key, function in functions.items():
+            self.functions.check(function, key)
         if claim.outcome is not None:
             check_column("outcome", claim.outcome, self.study.columns.outcomes)
         plan = ClaimPlan(claim.model_dump(mode="json"), functions, [])

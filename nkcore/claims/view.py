@@ -66,9 +66,9 @@ class Conditions:
             self._found[name, repr(value)] = set(found)
         return self._found[name, repr(value)]
 
-    def select(self, wanted: Mapping[str, Any], key: str, among: Iterable[int] | None = None) -> list[int]:
+    def select(self, wanted: Mapping[str, Any], key: str, among: set[int] | None = None) -> list[int]:
         """Positions. There must be some, and some for each value of a list."""
-        left = set(range(len(self.rows)) if among is None else among)
+        left = set(range(len(self.rows))) if among is None else among
         for name, value in ((normal(name), value) for name, value in wanted.items()):
             values = list(value) if isinstance(value, list | tuple | range) and value else [value]
             found = [left & self.having(name, one, key) for one in values]
@@ -92,7 +92,8 @@ class Conditions:
         return distinguishing([self.rows[at] for at in positions], list(named), self.columns)
 
     def label(self, at: int, keys: Iterable[str]) -> str:
-        return label_of(self.row(at), list(dict.fromkeys(keys)))
+        row = {key: at + 1 if key == "condition" else self.rows[at].get(key) for key in keys}
+        return label_of({**row, "moves": self.rows[at].get("moves")}, list(row))
 
     def mean(self, at: int, outcome: str, name: str) -> Quantity:
         check_column("outcome", outcome, self.columns.outcomes)
@@ -113,7 +114,7 @@ class StudyView:
     def __init__(
         self, conditions: Conditions, where: Mapping[str, Any], outcome: str | None, results: Any = None
     ) -> None:
-        self._all, self._kept, self._results = conditions, conditions.select(where, "where"), results
+        self._all, self._kept, self._results = conditions, set(conditions.select(where, "where")), results
         self._outcome = outcome or default_outcome([conditions.rows[at] for at in self._kept], paired=True)
 
     def _select(self, settings: Mapping[str, Any]) -> list[int]:
