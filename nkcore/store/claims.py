@@ -48,7 +48,10 @@ def judge_claims(database: Estimates, plans: Sequence[ClaimPlan], functions: Fun
             tests, remark = [], lack_behind(error)
         judged = judge(tests, partial(_contrast, database, functions, plan)) if tests else []
         word, reason = _verdict(plan, judged, functions)
-        said = {"verdict": word, "reason": f"{reason} {remark}".strip() or "Its function made no tests."}
+        said = {
+            "verdict": word,
+            "reason": f"{reason} {remark}".strip() or "The study has nothing to test it on.",
+        }
         claims.append({"claim": number, "text": plan.settings["text"], "note": plan.settings["note"]} | said)
         evidence += [
             {"claim": number, "position": position} | _row(*pair)
