@@ -32,14 +32,17 @@ def seed_state(state: np.ndarray, seed: int) -> None:
 
 @inline
 def resume(stream: Stream, state: np.ndarray) -> None:
-    for row in range(4):
-        stream[row] = load(state, (row, 0))
+    """Written out, as a loop would keep the stream in memory, and out of registers."""
+    stream[0], stream[1] = load(state, (0, 0)), load(state, (0, WIDTH))
+    stream[2], stream[3] = load(state, (0, 2 * WIDTH)), load(state, (0, 3 * WIDTH))
 
 
 @inline
 def suspend(stream: Stream, state: np.ndarray) -> None:
-    for row in range(4):
-        store(state, (row, 0), stream[row])
+    store(state, (0, 0), stream[0])
+    store(state, (0, WIDTH), stream[1])
+    store(state, (0, 2 * WIDTH), stream[2])
+    store(state, (0, 3 * WIDTH), stream[3])
 
 
 @inline

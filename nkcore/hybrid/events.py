@@ -21,6 +21,8 @@ from nkcore.hybrid.state import (
     EXPLORING,
     INNATE,
     MEAN,
+    Condition,
+    Event,
     Log,
     Population,
     Scene,
@@ -30,9 +32,8 @@ from nkcore.landscapes.surface import Surface, Walkers, before, fitness_of, geno
 
 
 @inline
-def _perform(scene: Scene, number: int, moment: int) -> None:
-    programme = scene.conditions.programmes[np.uint64(number), np.uint64(moment)]
-    arguments, at = (scene, scene.conditions.records[np.uint64(number)], scene.scratch.event[0]), np.uint64(0)
+def _perform(programme: np.ndarray, arguments: tuple[Scene, Condition, Event]) -> None:
+    at = np.uint64(0)
     while programme[at]:
         call_routine(programme[at], arguments)
         at += np.uint64(1)
@@ -41,8 +42,9 @@ def _perform(scene: Scene, number: int, moment: int) -> None:
 @inline
 def _found(scene: Scene, number: int) -> None:
     population, event = scene.population, scene.scratch.event[0]
-    event.size, event.born = scene.conditions.records[number].founders, False
-    _perform(scene, number, FOUNDING)
+    condition = scene.conditions.records[number]
+    event.size, event.born = condition.founders, False
+    _perform(scene.conditions.programmes[number, FOUNDING], (scene, condition, event))
     for first in range(0, event.size, WIDTH):
         for word in range(genome_of(scene.surface).words):
             store(population.phenotypes, (word, first), load(population.genotypes, (word, first)))
@@ -111,7 +113,7 @@ def _observe(scene: Scene, number: int, acted: bool, innate: float, spent: int) 
     if condition.counts_vary:
         trace[event.row, EVALUATIONS] = spent
     if event.changed or event.is_first or condition.is_watched:
-        _perform(scene, number, OBSERVATION)
+        _perform(scene.conditions.programmes[number, OBSERVATION], (scene, condition, event))
 
 
 @inline
@@ -119,6 +121,7 @@ def _live(scene: Scene, log: Log, number: int, start: int, stop: int) -> None:
     """One run's events in one environment: those after `start`, up to `stop`."""
     surface, scratch, event = scene.surface, scene.scratch, scene.scratch.event[0]
     condition, outcome = scene.conditions.records[number], log.outcomes[number]
+    programmes, arguments = scene.conditions.programmes[number], (scene, condition, event)
     lifetime, budget, spent, size = condition.lifetime, condition.budget, outcome.spent, condition.founders
     is_observed = condition.measures or condition.recorders or condition.trait_series or condition.counts_vary
     ends_unforeseen, stop = condition.counts_vary and budget != NEVER, min(stop, outcome.events)
@@ -135,20 +138,28 @@ def _live(scene: Scene, log: Log, number: int, start: int, stop: int) -> None:
     # Step 0 is the founding. Newborns whose world changes at their birth are recorded again in the new one.
     first = start + (start > 0 and not condition.born_into_change)
 
-    for step in range(first, stop + 1):
+    step = first - 1
+    while step < stop:
+        step += 1
+        # All but the last of a run of idle events need only their record.
+        rests = not (event.restless or is_observed) and step > start and budget == NEVER
+        for _ in range(min(lifetime - age - 1, stop - step) if rests else 0):
+            row = log.trace[np.uint64(condition.trace_start + step)]
+            row[BEST], row[MEAN], best_sum, mean_sum = best, mean, best_sum + best, mean_sum + mean
+            step, age, spent = step + 1, age + 1, spent + event.cost
         row, acts = log.trace[np.uint64(condition.trace_start + step)], step > start
         event.was_still, event.changed = not event.changed, False
         event.born = born = acts and age == lifetime and spent < budget
         if born:
             births = min(budget - spent, size - condition.elite)
             event.size = size = condition.elite + births
-            _perform(scene, number, BIRTH)
+            _perform(programmes[BIRTH], arguments)
             event.restless, event.changed, age, spent = True, True, 0, spent + births
         elif acts:
             if event.restless:  # and otherwise it costs what the last did
                 event.age, event.left, event.restless = age, budget - spent, False
                 event.cost = size * condition.examined
-                _perform(scene, number, SHORT_LESSON if event.cost > event.left else LESSON)
+                _perform(programmes[SHORT_LESSON if event.cost > event.left else LESSON], arguments)
             age, spent = age + 1, min(budget, spent + event.cost)
         elif step:
             best_sum, mean_sum = best_sum - row[BEST], mean_sum - row[MEAN]
