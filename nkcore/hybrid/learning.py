@@ -117,8 +117,13 @@ def move(surface: Surface, walkers: Walkers, first: int, tried: Try, moving: Mas
 
 @inline
 def _take_if_better(surface: Surface, walkers: Walkers, first: int, tried: Try) -> int:
-    own = load(walkers.keys, first)  # lanes beyond the population have no key
-    return move(surface, walkers, first, tried, (tried[1] > own) & (own > no_keys(surface)))
+    own = load(walkers.keys, first)
+    best = maximum(
+        own, where(own > no_keys(surface), tried[1], own)
+    )  # lanes beyond the population have no key
+    step(surface, walkers, first, tried[0], best > own)
+    store(walkers.keys, first, best)
+    return bits(best > own)
 
 
 @routine
