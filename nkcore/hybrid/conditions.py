@@ -56,6 +56,7 @@ def _condition(method: HybridSettings, landscape: Landscape) -> dict[str, float 
         "breeders": math.ceil((method.truncation_share or 1) * size - 1e-9) or 1,
         "parents": method.parents,
         "crossover": _CROSSOVERS.get(method.crossover, UNIFORM),
+        "is_ranked": int(method.is_ranked),
         "selfing": int(method.selfing),
         "cut_at_ends": int(method.cut_at_ends),
         "over_lifetime": int(method.selection_on == "lifetime"),
@@ -66,7 +67,7 @@ def _condition(method: HybridSettings, landscape: Landscape) -> dict[str, float 
 
 def _traits(method: HybridSettings, landscape: Landscape) -> dict[str, float | int]:
     return {
-        "rows": 2 * landscape.words + 1 if method.has_traits else landscape.words,  # that are inherited
+        "rows": landscape.words * (1 + method.has_traits) + (method.initial_lessons is not None),  # inherited
         "has_plastic_loci": int(method.plastic_share is not None),
         "plastic_share": method.plastic_share or 0.0,
         "plasticity_cost": method.plasticity_cost or 0.0,

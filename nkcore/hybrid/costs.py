@@ -30,8 +30,7 @@ def _lesson_seconds(method: Any, problem: Any, shape: Shape) -> float:
 def run_cost(method: Any, problem: Any, shape: Shape) -> Cost:
     """For fitted `HybridSettings`, without the time within users' parts."""
     n, size, lessons = shape.variable_sites, method.population_size, method.learning_events
-    is_ranked = method.elite or method.selection != "proportional"
-    birth = problem.step_seconds(shape, 1, False)[1] + 2e-11 * min(size, 700) * bool(is_ranked)
+    birth = problem.step_seconds(shape, 1, False)[1] + 2e-11 * min(size, 700) * method.is_ranked
     seconds = size * (
         lessons * _lesson_seconds(method, problem, shape) + (method.events - lessons + 1) * birth
     )

@@ -62,7 +62,10 @@ def _meet(scene: Scene, condition: Condition, first: int, stream: Stream) -> int
     if condition.reseats:
         nodes = gather(scene.population.seats[SEAT], nodes)
     starts, contacts = ints(0), ints(size - 1)
-    if condition.network >= 0:
+    if condition.network >= 0 and not condition.reseats and first + WIDTH <= size:
+        starts = load(links, condition.network + first)
+        contacts = load(links, condition.network + first + 1) - starts
+    elif condition.network >= 0:
         starts = gather(links, nodes + condition.network)
         contacts = gather(links, nodes + (condition.network + 1)) - starts
     count = condition.sample or largest(contacts)
@@ -142,8 +145,9 @@ def imitate(scene: Scene, condition: Condition, event: Event, stream: Stream) ->
     store(keys, size, top)
     for first in range(0, event.size, WIDTH):
         top = maximum(top, load(keys, first))
+    highest = largest(top)
     for first in range(0, event.size if event.left else 0, WIDTH):
-        looking = has_turn(scene, first) & (load(keys, first) < largest(top))  # the fittest need not look
+        looking = has_turn(scene, first) & (load(keys, first) < highest)  # the fittest need not look
         if not bits(looking):
             continue
         event.restless, count = True, _meet(scene, condition, first, stream)

@@ -16,7 +16,6 @@ from nkcore.compiled.lanes import (
     maximum,
     minimum,
     ones,
-    scatter,
     store,
     total,
     truncate,
@@ -25,7 +24,7 @@ from nkcore.compiled.lanes import (
 from nkcore.compiled.streams import Stream, below, draw
 from nkcore.hybrid.adapters import ask
 from nkcore.hybrid.routine import routine
-from nkcore.hybrid.selection import extreme_merits, merits
+from nkcore.hybrid.selection import extreme_merits, merits, store_by_rank
 from nkcore.hybrid.state import WHEEL, Condition, Event, Scene, Scratch
 from nkcore.landscapes.surface import before
 
@@ -71,9 +70,8 @@ def weigh(scene: Scene, condition: Condition, event: Event, _: Stream) -> None:
     event.by_acceptance = size > _SHORT_WHEEL and whole / size > _LEAST_ACCEPTED * heaviest
     most = heaviest if event.by_acceptance else whole
     for first in range(0, size, WIDTH):
-        scatter(
-            wheel, scratch.ranks, first, truncate(load(scratch.desk.weights, first) / most * _WHEEL_SLOTS)
-        )
+        slots = truncate(load(scratch.desk.weights, first) / most * _WHEEL_SLOTS)
+        store_by_rank(scratch, condition, wheel, first, slots)
     if not event.by_acceptance:
         edge = 0
         for place in range(size):

@@ -58,15 +58,14 @@ def _lesson(method: HybridSettings, moves: int, is_cut_short: bool) -> Programme
 
 
 def _selection(method: HybridSettings, keys_are_whole: bool) -> Programme:
-    is_weighted = method.selection == "proportional" or isinstance(method.selection, Part)
     by_merit = method.learning_cost or method.adjusts_fitness or not keys_are_whole
-    if is_weighted or by_merit:
+    if method.is_weighted or by_merit:
         yield selection.appraise
-    if is_weighted and not method.elite:
-        yield selection.leave_unranked
-    else:
+    if method.is_ranked:
         yield selection.rank_by_merit if by_merit else selection.rank_by_key
-    if is_weighted:
+    else:
+        yield selection.leave_unranked
+    if method.is_weighted:
         yield parents.weigh
 
 

@@ -11,7 +11,6 @@ from nkcore.compiled.lanes import (
     maximum,
     minimum,
     ones,
-    scatter,
     store,
     where,
 )
@@ -21,6 +20,7 @@ from nkcore.hybrid.conditions import TWO_POINT, UNIFORM
 from nkcore.hybrid.mutation import mark_hits
 from nkcore.hybrid.parents import draw_mates, draw_parents, hold_tournaments
 from nkcore.hybrid.routine import routine
+from nkcore.hybrid.selection import store_by_rank
 from nkcore.hybrid.state import Condition, Event, Scene
 from nkcore.hybrid.traits import whole_sites
 from nkcore.landscapes.surface import (
@@ -49,7 +49,7 @@ def _fill_pool(scene: Scene, condition: Condition, rows: int, stream: Stream) ->
     for row in range(rows):
         own = (passed if row < words else born)[row]
         for first in range(0, condition.size, WIDTH):
-            scatter(scratch.pool[row], scratch.ranks, first, load(own, first))
+            store_by_rank(scratch, condition, scratch.pool[row], first, load(own, first))
         for first in range(0, condition.elite, WIDTH):
             store(born, (row, first), load(scratch.pool, (row, first)))
 

@@ -8,6 +8,7 @@ from nkcore.compiled.lanes import (
     WIDTH,
     Floats,
     Four,
+    Ints,
     floats,
     ints,
     lane_numbers,
@@ -16,6 +17,7 @@ from nkcore.compiled.lanes import (
     maximum,
     minimum,
     ones,
+    scatter,
     store,
     to_floats,
     truncate,
@@ -209,6 +211,15 @@ def rank_by_merit(scene: Scene, condition: Condition, event: Event, _: Stream) -
 
 @routine
 def leave_unranked(scene: Scene, condition: Condition, event: Event, _: Stream) -> None:
-    """Weights need no order, unless there is an elite."""
     for first in range(0, condition.size, WIDTH):
         store(scene.scratch.ranks, first, lane_numbers() + first)
+
+
+@inline
+def store_by_rank(
+    scratch: Scratch, condition: Condition, array: np.ndarray, first: int, values: Ints
+) -> None:
+    if condition.is_ranked:
+        scatter(array, scratch.ranks, first, values)
+    else:
+        store(array, first, values)

@@ -35,6 +35,15 @@ class HybridSettings(TraitSettings, SocialSettings, Counts):
         return bool(self.selection_on == "lifetime" or self.plasticity_cost or self.lesson_cost)
 
     @property
+    def is_weighted(self) -> bool:
+        return self.selection == "proportional" or isinstance(self.selection, Part)
+
+    @property
+    def is_ranked(self) -> bool:
+        """Weights need no order, unless there is an elite. Without one, places stand for ranks."""
+        return bool(self.elite) or not self.is_weighted
+
+    @property
     def reseats(self) -> bool:
         """Whether newborns must be shuffled, or the elite would always get the first nodes of a network."""
         return bool(

@@ -137,7 +137,7 @@ class Scratch(NamedTuple):
             work=aligned(ROWS, max(room, 1024)),
             fitness=aligned(room, dtype=np.float64),
             costs=aligned(room, dtype=np.float64),
-            met=aligned(2 * met),
+            met=aligned(met),
             held=aligned(words, held),
             slots=aligned(1 << (3 * size + WIDTH).bit_length()),
             event=np.zeros(1, EVENT),

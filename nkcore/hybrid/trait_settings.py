@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
+from nkcore.hybrid.counts import MAX_EVENTS
 from nkcore.kind import MethodSettings
 from nkcore.parts.part import Part
 from nkcore.settings import Rate, SettingError, automatic, resolve_rate
@@ -56,6 +57,7 @@ class TraitSettings(MethodSettings):
     initial_lessons: int | None = Field(
         None,
         ge=0,
+        le=MAX_EVENTS,
         description="If set, each individual inherits the number of its lifetime's events in which it "
         "learns. This is the first population's number.",
     )

@@ -154,7 +154,17 @@ def test_shares_of_alleles_are_those_of_the_replayed_population():
     assert not ((replay.genotypes != replay.phenotypes) & ~replay.plastic).any()
 
 
-@pytest.mark.parametrize("method", [METHODS[0], METHODS[5], METHODS[14], METHODS[17], GUESSING], ids=str)
+@pytest.mark.parametrize(
+    "method",
+    [
+        METHODS[0],
+        {"initial_lessons": 0, "lesson_mutation_rate": 0, "schedule": "40:1"},
+        METHODS[14],
+        METHODS[17],
+        GUESSING,
+    ],
+    ids=str,
+)
 def test_a_budget_ends_a_run_of_uneven_turns_without_changing_it(method):
     settings = SMALL | method | {"traces": True, "replicates": 30, "measures": True}
     short, long = (nkcore.simulate(**settings, budget=budget) for budget in (3000, 5000))
