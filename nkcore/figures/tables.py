@@ -23,6 +23,7 @@ _OUTCOMES = (
     "average_best",
     "innate_final",
     "learned_distance",
+    "walk_length",
     "evaluations",
     "found_optimum",
     "reached_target",

@@ -10,7 +10,6 @@ from typing import NoReturn
 
 from nkcore.errors import InputError
 from nkcore.launch.locations import PROFILES, STUDIES_VARIABLE
-from nkcore.launch.threads import use_one_thread
 from nkcore.study.bundled import ROOT, find_study
 
 
@@ -41,8 +40,8 @@ def snakemake_command(flags: Sequence[str]) -> list[str]:
     ours = ["--snakefile", str(ROOT / "Snakefile"), "--workflow-profile", str(ROOT / PROFILES / "default")]
     chosen = any(flag.startswith(("--profile", "--jobs", "-j")) for flag in flags)
     cores = [] if chosen or "SNAKEMAKE_PROFILE" in os.environ else ["--cores", "all"]
-    # -P: nothing beside that script is to stand in for a module of the user's.
-    return [sys.executable, "-P", str(ROOT / "workflow" / "start.py"), *ours, *cores, *flags]
+    # -P: a user's random.py in this folder is not to stand in for Python's.
+    return [sys.executable, "-P", "-m", "snakemake", *ours, *cores, *flags]
 
 
 def run(studies: Sequence[str], flags: Sequence[str], afresh: bool = False) -> NoReturn:
@@ -53,5 +52,4 @@ def run(studies: Sequence[str], flags: Sequence[str], afresh: bool = False) -> N
 
         start_afresh(paths, flags)
     os.environ[STUDIES_VARIABLE] = json.dumps([str(path) for path in paths])
-    use_one_thread()  # so that planning times users' parts as jobs will run them
     os.execv(command[0], command)
