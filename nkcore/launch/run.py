@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from nkcore.errors import InputError
 from nkcore.launch.locations import PROFILES, STUDIES_VARIABLE
+from nkcore.launch.threads import use_one_thread
 from nkcore.study.bundled import ROOT, find_study
 
 
@@ -52,4 +53,5 @@ def run(studies: Sequence[str], flags: Sequence[str], afresh: bool = False) -> N
 
         start_afresh(paths, flags)
     os.environ[STUDIES_VARIABLE] = json.dumps([str(path) for path in paths])
+    use_one_thread()  # so that planning times users' parts as jobs will run them
     os.execv(command[0], command)
