@@ -98,6 +98,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
     # For a key that acts only with another: that other, and its values (None stands for any).
     acts_with: ClassVar[dict[str, tuple[str, str | None]]] = {}  # values are written as "one or another"
+    follows: ClassVar[dict[str, tuple[str, ...]]] = {}  # for a key, the others that decide its default
 
     @classmethod
     def acts(cls, key: str, value: Any) -> bool:
@@ -108,7 +109,7 @@ class Settings(BaseModel):
     @classmethod
     def choice(cls, key: str, value: Any) -> str:
         """The words by which `acts_with` knows a value, however it was typed."""
-        return value.strip().lower() if isinstance(value, str) else ""
+        return normal(value) if isinstance(value, str | bool) else ""
 
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
@@ -122,11 +123,13 @@ class Settings(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _as_typed(cls, value: Any, info: Any) -> Any:
-        """Let choices ignore letter case, and keep `true` from passing for the number 1."""
+        """Let choices ignore letter case and hyphens, and keep `true` from passing for the number 1."""
         annotation = str(cls.model_fields[info.field_name].annotation)
         if isinstance(value, bool) and "bool" not in annotation and "Any" not in annotation:
             raise ValueError(f"cannot be {str(value).lower()}")
-        return value.strip().lower() if isinstance(value, str) and "Literal" in annotation else value
+        if not (isinstance(value, str) and "Literal" in annotation):
+            return value
+        return normal(value) if repr(normal(value)) in annotation else value.strip().lower()
 
     @classmethod
     def _explain(cls, details: ErrorDetails) -> SettingError:

@@ -164,7 +164,6 @@ def _checked(claim: ClaimSettings, made: Iterable[Any], study: Conditions) -> li
 def _stated(claim: ClaimSettings, cases: list[list[int]], study: Conditions) -> Iterator[Test]:
     """The tests of a claim that the study file spells out."""
     positions, setting = [at for case in cases for at in case], claim.grows_with or claim.falls_with
-    outcome = claim.outcome or default_outcome([study.rows[at] for at in positions], paired=True)
     named = [setting] if setting else [key for side in claim.sides.values() for key in side]
     named += [key for key in claim.where if count_distinct(study.rows, [key]) > 1]
     keys, uses = [*named, *study.apart(positions, named)], Counter(positions)
@@ -173,6 +172,7 @@ def _stated(claim: ClaimSettings, cases: list[list[int]], study: Conditions) -> 
     )
     own = [setting] if setting else sorted(set(differing), key=keys.index)
     for case in cases:
+        outcome = claim.outcome or default_outcome([study.rows[at] for at in case], paired=True)
         typical = min(case, key=uses.__getitem__)  # and no control that several cases share
         label = study.label(typical, (key for key in keys if key not in own))
         first, *others = means = [study.mean(at, outcome, study.label(at, own) or label) for at in case]

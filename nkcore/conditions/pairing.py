@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from nkcore.conditions.columns import StudyColumns
 from nkcore.conditions.kinds import PROBLEMS
 from nkcore.conditions.selecting import Row, distinguishing, has_events, select
+from nkcore.hybrid.counts import has_uneven_turns
 from nkcore.settings import SettingError, normal
 
 _DONORS = 4  # other values that are tried, to see whether a setting matters
@@ -64,7 +65,9 @@ def default_outcome(rows: Sequence[Row], paired: bool) -> str:
         return "best_ever"
     if any(row.get("change_every") for row in rows):
         return "average_best"  # a peak may come before any change, and the end just after one
-    return "best_adult" if paired else "peak_best"
+    # Then a curve ends with its shortest run, and its peak would fall as replicates are added.
+    is_cut = any(row.get("budget") and has_uneven_turns(row) for row in rows)
+    return "best_adult" if paired or is_cut else "peak_best"
 
 
 class Matches(NamedTuple):
@@ -106,11 +109,14 @@ def matches(
     members = {at: conditions[at] for side in sides for at in side}
     varied = [key for key in columns.settings if len({rows[at].get(key) for at in members}) > 1]
     idle = {key: set[int]() for key in _problem_keys(named, columns) if key in varied}
-    unlike = []
+    unlike, needed = [], distinguishing([rows[at] for at in members], named, columns)
+    follows = {key: others for one in members.values() for key, others in one.method.follows.items()}
     for key in (key for key in varied if key not in named and key not in columns.problem_settings):
         own = _idle(members, key)
         values = [{rows[at].get(key) for at in side if at not in own} for side in sides]
-        if sum(map(len, values)) > len(set().union(*values)):
+        if key not in needed and not set(named).isdisjoint(follows.get(key, ())):
+            unlike.append(key)
+        elif sum(map(len, values)) > len(set().union(*values)):
             idle[key] = own
         elif sum(map(bool, values)) > 1:
             unlike.append(key)

@@ -8,6 +8,7 @@ import numpy as np
 
 from nkcore.compiled.lanes import WIDTH
 from nkcore.errors import InputError
+from nkcore.hybrid.counts import WALKS
 from nkcore.hybrid.settings import HybridSettings
 from nkcore.hybrid.sharing import shared_events
 from nkcore.landscapes.landscape import Landscape
@@ -21,7 +22,7 @@ _LONGEST_PROGRAMME = 12
 # By a setting's value, which may be a user's function of the same name.
 _CONTESTANTS: dict[object, int] = {"rank": 2, "truncation": 1}
 _CROSSOVERS: dict[object, int] = {"one_point": ONE_POINT, "two_point": TWO_POINT}
-_WALKS: dict[object, int] = {"greedy_walk": GREEDY, "random_walk": RANDOM, "weighted_walk": WEIGHTED}
+_WALKS: dict[object, int] = dict(zip(WALKS, (GREEDY, RANDOM, WEIGHTED), strict=True))
 
 
 def _condition(method: HybridSettings, landscape: Landscape) -> dict[str, float | int]:

@@ -7,6 +7,7 @@ from typing import Any
 from nkcore.hybrid.life_cycle import LifeCycleSettings
 
 MAX_EVENTS = 1_000_000
+WALKS = ("greedy_walk", "random_walk", "weighted_walk")
 FEW = 10  # with a budget, uneven turns must make one evaluation in so many
 
 
@@ -42,7 +43,7 @@ class Counts(LifeCycleSettings):
 
     @property
     def walks(self) -> bool:
-        return self.learning in ("greedy_walk", "random_walk", "weighted_walk")
+        return self.learning in WALKS
 
     @property
     def counts_vary(self) -> bool:

@@ -165,7 +165,7 @@ def _live(scene: Scene, log: Log, number: int, start: int, stop: int) -> None:
             best_sum, mean_sum = best_sum - row[BEST], mean_sum - row[MEAN]
         if event.changed:
             top, best, mean = _best_and_mean(surface, scratch.keys, size)
-        is_lived_in = not (condition.born_into_change and step == stop < outcome.events)
+        is_lived_in = not (condition.born_into_change and step == stop < outcome.events and spent < budget)
         if (best > outcome.best_ever or top >= surface.scale.top) and is_lived_in:
             walkers = Walkers(scene.population.phenotypes, scratch.keys, scratch.memo)
             _keep_best(surface, walkers, (top, best, spent), log, number)

@@ -87,6 +87,8 @@ class HybridSettings(TraitSettings, SocialSettings, Counts):
             unused |= {"mutation_rate": self.mutation_rate or 0.0}
         if not self.lifetime or not self.reproductions:
             unused |= self._defaults("lamarckian_probability", "learning_cost", "selection_on")
+        elif self.learning == self.imitation == "none":
+            unused |= self._defaults("lamarckian_probability")
         elif self.lamarckian_probability:
             unused["inheritance"] = "lamarckian"
         return self.model_copy(update=unused)

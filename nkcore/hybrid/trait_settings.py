@@ -34,6 +34,11 @@ class TraitSettings(MethodSettings):
         **dict.fromkeys(("lesson_mutation_rate", "lesson_cost"), ("initial_lessons", None)),
     }
 
+    follows: ClassVar = {
+        "undecided_at_birth": ("learning", "inheritance", "lamarckian_probability"),
+        "plasticity_mutation_rate": ("mutation_rate",),
+    }
+
     plastic_share: float | None = Field(
         None,
         ge=0,
@@ -112,10 +117,15 @@ def _of_loci(method: Any, n: int) -> dict[str, Any]:
 def _of_lessons(method: Any) -> dict[str, Any]:
     if method.initial_lessons is None:
         return {}
-    if method.initial_lessons > method.lifetime:
+    if method.initial_lessons > method.lifetime > 0:
         raise SettingError(
             "initial_lessons",
             f"must be at most {method.lifetime}, the learning events of a lifetime in {method.schedule}",
         )
     rate = _LESSON_MUTATION_RATE if method.lesson_mutation_rate is None else method.lesson_mutation_rate
-    return {"lesson_mutation_rate": rate, "lesson_cost": method.lesson_cost or 0.0}
+    lessons = min(method.initial_lessons, method.lifetime)  # a grid's control has no learning events
+    return {
+        "initial_lessons": lessons,
+        "lesson_mutation_rate": rate,
+        "lesson_cost": method.lesson_cost or 0.0,
+    }

@@ -7,6 +7,7 @@ from typing import Any
 from nkcore.conditions.columns import BUILT_IN, RECORDS, StudyColumns
 from nkcore.conditions.scales import known_range
 from nkcore.conditions.selecting import Row, count_distinct, distinguishing, has_events, schedule_of, select
+from nkcore.hybrid.counts import WALKS
 from nkcore.hybrid.trait_settings import TRAIT_SERIES
 from nkcore.layout.figure_plans import FigurePlan, FigureSettings, plan_figure
 from nkcore.outcomes import MEASURES
@@ -36,6 +37,8 @@ def _charts(rows: Sequence[Row], columns: StudyColumns) -> Iterator[tuple[str, d
         yield "profile", {}
     if any(map(_has_sawtooth, rows)):
         yield "generations", {"kind": "curve", "x": "generation"}
+    if all(str(row.get("learning")) in WALKS and schedule_of(row)[0] for row in rows):
+        yield "walks", {"y": "walk_length"}
     if all(row.get("measures") for row in rows):
         yield from ((name, {"kind": "curve", "y": name}) for name in MEASURES)
     for name in columns.records:

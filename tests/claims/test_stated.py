@@ -112,3 +112,11 @@ def test_different_scales_are_never_subtracted(plan):
         with pytest.raises(InputError, match=r"line 3: .*different scales"):
             plan(claim, problem=problem)
         assert plan(claim + ", outcome: found_optimum", problem=problem)[0]
+
+
+def test_a_setting_whose_default_follows_from_a_named_one_is_no_obstacle(plan):
+    method = HYBRIDS.replace("schedule: [0:20, 4:20]", "learning: [guess, greedy-walk], plastic_share: 0.5")
+    claim = "higher: {inheritance: lamarckian}, than: {inheritance: darwinian}, where: {k: 2}"
+    cases, remark = plan(claim, "learning", method)
+    assert cases == [["guess"] * 2, ["greedy_walk"] * 2]
+    assert "also differ in undecided_at_birth" in remark

@@ -209,3 +209,16 @@ def test_a_users_rule_has_a_turn_only_where_imitation_and_lessons_leave_one():
 def test_settings_that_contradict_each_other_are_refused(settings, message):
     with pytest.raises(InputError, match=message):
         nkcore.simulate(**SMALL, **settings)
+
+
+def test_the_best_ever_counts_newborns_with_whom_a_budget_ends_as_the_world_changes():
+    world = {"n": 20, "change_every": 1, "change_unit": "generations"}
+    runs = nkcore.simulate("trap", **world, schedule="1:5", learning="guess", budget=145).runs
+    assert (runs["best_ever"] >= runs["best_final"]).all()
+
+
+def test_inheritance_makes_no_difference_without_learning():
+    first, second = (
+        nkcore.simulate(**SMALL, learning="None", inheritance=one) for one in ("darwinian", "lamarckian")
+    )
+    assert first.computation == second.computation

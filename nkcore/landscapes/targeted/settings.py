@@ -1,5 +1,6 @@
 """The settings of the needle, of traps and of Rough Mount Fuji."""
 
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
@@ -111,7 +112,7 @@ class TrapSettings(TargetedSettings):
 
     @classmethod
     def raw_range_of(cls, row: Mapping[str, Any]) -> tuple[float, float]:
-        return 0, row["n"]
+        return -math.inf, row["n"]  # no run comes near 0, so the curves tell better how low one may be
 
     def resolved(self, folder: Path) -> Self:
         if self.n % self.trap_size:
