@@ -1,9 +1,11 @@
-"""For `nkcore check`: the names that Barkoczi and Galesic give to networks and to their two controls."""
+"""For `nkcore check`: the names that Barkoczi and Galesic give to K, to networks and to their two controls."""
 
 LIMITS = {"rms_z": 1.5}
 
 
 def translate(row: dict) -> dict:
+    if "k" in row:
+        row["epistasis"] = row.pop("k")
     if row.get("imitation") == "none":
         return {key: value for key, value in row.items() if key not in ("sample", "network")}
     if row.get("imitation") == "copy_only":

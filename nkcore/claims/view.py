@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nkcore.conditions.columns import RECORDS, StudyColumns
-from nkcore.conditions.naming import label_of
+from nkcore.conditions.naming import as_written, label_of
 from nkcore.conditions.pairing import default_outcome
 from nkcore.conditions.scales import IN_FITNESS, check_comparable
 from nkcore.conditions.selecting import Row, check_column, distinguishing, select
@@ -73,7 +73,7 @@ class Conditions:
             values = list(value) if isinstance(value, list | tuple | range) and value else [value]
             found = [left & self.having(name, one, key) for one in values]
             if not all(found):
-                have = dict.fromkeys(str(self.row(at)[name]) for at in sorted(left))
+                have = dict.fromkeys(str(as_written(self.row(at), name)) for at in sorted(left))
                 lacked = values[found.index(set())]
                 cause = f"no condition left has {name} = {lacked}; they have {', '.join([*have][:20])}"
                 raise Lacking(key, cause)

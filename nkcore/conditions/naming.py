@@ -5,7 +5,7 @@ from typing import Any
 
 from nkcore.lem.improved.settings import LemSettings
 
-_SELF_EXPLAINING = ("problem", "method", "schedule", "inheritance", "path")
+_SELF_EXPLAINING = ("problem", "method", "schedule", "inheritance", "path", "network")
 LEM_SWITCHES = tuple(key for key in LemSettings.model_fields if key.startswith("use_"))
 
 
@@ -27,14 +27,22 @@ def setting_text(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) else text_of(value)
 
 
+def as_written(row: Mapping[str, Any], column: str) -> Any:
+    """A setting's value as a study file has it. `sample: all` is stored as null, among numbers."""
+    value = row.get(column)
+    return "all" if column == "sample" and value is None and row.get("network") else value
+
+
 def _goes_without_saying(column: str, row: Mapping[str, Any], columns: Sequence[str]) -> bool:
-    """A schedule implies the hybrid method, learning's settings mean nothing without learning, and lem's
-    parts are on unless a label says otherwise."""
+    """A schedule implies the hybrid method, learning's settings mean nothing without learning, and
+    imitators climb and lem's parts are on unless a label says otherwise."""
     schedule = row["schedule"] if "schedule" in columns else None
     if schedule and (
         column == "method" or (schedule.startswith("0:") and column in ("inheritance", "genes_examined"))
     ):
         return True
+    if column == "learning" and "imitation" in columns:
+        return bool(row[column] == "climb")
     return "method" in columns and column in LEM_SWITCHES and row[column]
 
 
@@ -47,9 +55,9 @@ def label_of(row: Mapping[str, Any], columns: Sequence[str], named: bool = True)
     """Such as "K = 6, 4:20". Unless `named`, one column's value stands alone."""
     parts = []
     for column in columns:
-        if row[column] is not None and not _goes_without_saying(column, row, columns):
+        if (own := as_written(row, column)) is not None and not _goes_without_saying(column, row, columns):
             bare = column in _SELF_EXPLAINING or (not named and len(columns) == 1)
-            value = str(row[column]).capitalize() if column == "inheritance" else setting_text(row[column])
+            value = str(own).capitalize() if column == "inheritance" else setting_text(own)
             parts.append(("" if bare else f"{name_of(column, row)} = ") + value)
     unset = (f"no {name_of(column, row)}" for column in columns if row[column] is None)
     return ", ".join(parts) or (", ".join(unset) if named else "none")

@@ -6,6 +6,7 @@ from typing import Any
 
 from nkcore.conditions.columns import BUILT_IN, StudyColumns, as_text
 from nkcore.conditions.kinds import PROBLEMS, all_setting_columns
+from nkcore.conditions.naming import as_written
 from nkcore.hybrid.automatic import resolve_genes
 from nkcore.settings import SettingError, mapping, parse_rate, resolve_rate, unknown
 
@@ -28,7 +29,7 @@ def schedule_of(row: Row) -> tuple[int, int]:
 def _matches(row: Row, key: str, wanted: Any) -> bool:
     if isinstance(wanted, list):
         return any(_matches(row, key, one) for one in wanted)
-    value = row.get(key)
+    value = as_written(row, key) if isinstance(wanted, str) else row.get(key)
     if key not in all_setting_columns():  # a user's text keeps its case, and may stand for a number
         return bool(value == (as_text(wanted) if isinstance(value, str) and wanted is not None else wanted))
     if not isinstance(wanted, str) or value is None:
@@ -50,7 +51,9 @@ def select(
         check_column(key, name, columns.settings)
         found = [at for at in positions if _matches(rows[at], name, value)]
         if not found:
-            have = ", ".join(map(str, list(dict.fromkeys(rows[at].get(name) for at in positions))[:20]))
+            have = ", ".join(
+                map(str, list(dict.fromkeys(as_written(rows[at], name) for at in positions))[:20])
+            )
             raise SettingError(key, f"no condition left has {name} = {value}; they have {have}")
         positions = found
     return positions

@@ -8,12 +8,12 @@ from typing import Any
 import altair as alt
 
 from nkcore.conditions.naming import label_of, setting_text
-from nkcore.conditions.scales import IN_FITNESS, scale_of
+from nkcore.conditions.scales import scale_of
 from nkcore.figures import edges
 from nkcore.figures.labels import all_numbers, labels_in_order, title_of
 from nkcore.figures.legend import Legend
 from nkcore.figures.style import styled
-from nkcore.layout.figure_plans import shown_column
+from nkcore.layout.figure_plans import roles_of, shows_fitness
 
 Row = Mapping[str, Any]
 _HOVER = "Tooltips"
@@ -30,7 +30,8 @@ def without_hover(spec: dict[str, Any]) -> dict[str, Any]:
 class Drawing:
     """One figure. `figure` is completed `FigureSettings`; `study` is all the rows of `summary`.
 
-    `level` is the value that means no difference, if the points are differences or ratios.
+    `level` is the value that means no difference, if the points are differences or ratios. If the figure
+    shows several columns, a point has its column's title as `line`.
     """
 
     def __init__(
@@ -45,17 +46,25 @@ class Drawing:
         shown = {point["condition"] for point in points}
         rows = [row for row in study if row["condition"] in shown]
         self.figure, self.rows, self.value_title, self.note = figure, rows, value_title, note
-        self.level, heat = level, figure["kind"] == "heatmap"
-        self.roles = {"panel": figure["panels"], "line": [figure["y"]] if heat else figure["colour"]}
-        self.roles["place"] = [] if figure["kind"] == "curve" else [figure["x"]]
+        self.level, self.roles = level, roles_of(figure)
+
+        def renamed(role: str, label: str) -> str:
+            return figure["labels"].get(role, {}).get(label, label)
+
         self.labels = {
-            role: labels_in_order(rows, keys, role == "panel") for role, keys in self.roles.items()
+            role: [renamed(role, label) for label in labels_in_order(rows, keys, role == "panel")]
+            for role, keys in self.roles.items()
         }
-        self.legend = Legend(self.roles["line"], rows, study)
+        columns = list(dict.fromkeys(point["line"] for point in points if "line" in point))
+        self.legend = Legend(
+            self.roles["line"], rows, study, self.labels["line"] if self.roles["line"] else columns
+        )
         numeric_x = self.roles["place"] and all_numbers(rows, figure["x"])
         described = {
             row["condition"]: {
-                role: label_of(row, keys, role == "panel") for role, keys in self.roles.items() if keys
+                role: renamed(role, label_of(row, keys, role == "panel"))
+                for role, keys in self.roles.items()
+                if keys
             }
             | ({"x": row[figure["x"]]} if numeric_x else {})
             for row in rows
@@ -67,12 +76,14 @@ class Drawing:
         self.size = {1: (500, 310), 2: (340, 240)}.get(len(self.labels["panel"]), (250, 180))
 
     def _panels_differ_in_units(self) -> bool:
-        if shown_column(self.figure) not in IN_FITNESS:
+        if not shows_fitness(self.figure):
             return False
         if self.level is not None or self.figure["kind"] == "heatmap":
             return len({scale_of(row) for row in self.rows}) > 1
         units = {
-            (scale_of(row), row["path"], row["fitness_column"], row["moves"] is None and row["n"])
+            (row.get("normalise_by"), row["exponent"])  # from 0 to 1 alike, whatever the landscape
+            if row["normalise"]
+            else (scale_of(row), row["path"], row["fitness_column"], row["moves"] is None and row["n"])
             for row in self.rows
         }
         return len(units) > 1
@@ -92,7 +103,7 @@ class Drawing:
         """A line joins only points of one scale."""
         scales = {row["condition"]: scale_of(row) for row in self.rows}
         distinct = list(dict.fromkeys(scales.values()))
-        if len(distinct) > 1 and shown_column(self.figure) in IN_FITNESS:
+        if len(distinct) > 1 and shows_fitness(self.figure):
             for point in self.points:
                 point["scale"] = distinct.index(scales[point["condition"]])
 
@@ -136,9 +147,9 @@ class Drawing:
 
     def _tooltip(self) -> list[alt.Tooltip]:
         tips = [
-            alt.Tooltip(f"{role}:N", title="Panel" if role == "panel" else self._title(role))
+            alt.Tooltip(f"{role}:N", title="Panel" if role == "panel" else self._title(role) or "Line")
             for role, keys in self.roles.items()
-            if keys
+            if keys or (role == "line" and self.legend.labels)
         ]
         if self.figure["kind"] == "curve":
             tips.append(alt.Tooltip("x:Q", title=title_of(self.figure["x"], self.rows)))
@@ -192,7 +203,8 @@ class Drawing:
         dots.description = _HOVER
         counts = Counter(point["condition"] for point in self.points)
         bars = []
-        if lone := [condition for condition, count in counts.items() if count == 1]:  # no line, and no band
+        lines = len(self.figure["y"])
+        if lone := [condition for condition, count in counts.items() if count <= lines]:  # no line, no band
             dots = base.mark_point(opacity=1, size=16, filled=True)
             bars = [self._bars(base.transform_filter(f"indexof({lone}, datum.condition) >= 0"))]
         ends = base.transform_filter("datum.stopped").mark_point(
@@ -224,9 +236,9 @@ class Drawing:
         else:
             place["x"] = self._named_x()
         joined = column == "schedule" or any(type(row[column]) in (int, float) for row in self.rows)
-        if not joined and self.roles["line"] and self.roles["line"] != [column]:
+        if not joined and self.legend.labels and self.roles["line"] != [column]:
             place["xOffset"] = alt.XOffset(
-                "line:N", scale=alt.Scale(domain=self.labels["line"], paddingOuter=1)
+                "line:N", scale=alt.Scale(domain=self.legend.labels, paddingOuter=1)
             )
         base = alt.Chart().encode(**place, **self.legend.colour())
         measured = base.transform_filter("!isValid(datum.bound)") if self._has("bound") else base

@@ -1,6 +1,7 @@
 """The points of curves, each with its 95% interval."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -33,12 +34,14 @@ def shows_medians(database: Estimates, plan: FigurePlan) -> bool:
     return not on_landscape and not database.is_of_earlier_format
 
 
-def curve_points(database: Estimates, plan: FigurePlan) -> list[Point]:
+def curve_points(database: Estimates, plan: FigurePlan, y: str) -> list[Point]:
     """A curve ends where half of its runs have stopped. Beyond, it would be level, as if stalled."""
-    conditions, x, y = [at + 1 for at in plan.positions], plan.settings["x"], plan.settings["y"]
+    conditions = [at + 1 for at in plan.positions]
     stops = dict(database.sql(_STOPS.format(shown=among("condition", conditions))).fetchall())
     curves = defaultdict(list)
-    for row in (_medians if shows_medians(database, plan) else _means)(database, conditions, x, y):
+    for row in (_medians if shows_medians(database, plan) else _means)(
+        database, conditions, plan.settings, y
+    ):
         if row["step"] <= stops.get(row["condition"], row["step"]):
             own = point(row["condition"], row["y"], row["low"], row["high"]) | {"x": row["x"]}
             curves[row["condition"]].append(own)
@@ -47,12 +50,14 @@ def curve_points(database: Estimates, plan: FigurePlan) -> list[Point]:
     return [own for curve in curves.values() for own in curve]
 
 
-def _medians(database: Estimates, conditions: list[int], x: str, y: str) -> list[dict[str, Any]]:
+def _medians(
+    database: Estimates, conditions: list[int], figure: Mapping[str, Any], y: str
+) -> list[dict[str, Any]]:
     """A run with no value yet counts as the worst."""
     count = database.conditions[0]["replicates"]
     rank, own = median_rank(count), quoted(y)
     query = f"""WITH ordered AS (
-            SELECT condition, step, any_value({x}) AS x,
+            SELECT condition, step, any_value({figure["x"]}) AS x,
                 list({own} ORDER BY if(goal = 'maximize', -{own}, {own}) NULLS LAST) AS runs
             FROM traces WHERE {among("condition", conditions)} GROUP BY condition, step
         )
@@ -63,12 +68,15 @@ def _medians(database: Estimates, conditions: list[int], x: str, y: str) -> list
     return database.rows(query)
 
 
-def _means(database: Estimates, conditions: list[int], x: str, y: str) -> list[dict[str, Any]]:
-    """A long curve keeps its ends, and the lowest and highest point of each stretch. Every so many steps
+def _means(
+    database: Estimates, conditions: list[int], figure: Mapping[str, Any], y: str
+) -> list[dict[str, Any]]:
+    """A long curve keeps its ends, and the lowest and highest point of each stretch of its axis. Every so many steps
     could all fall in one phase of a lifetime."""
+    x, most = figure["x"], min(500, MAX_POINTS // (len(conditions) * len(figure["y"])))
+    along = "ln(greatest(step, 1)) / ln(steps + 1)" if figure["log_x"] else "(step - 1) / steps"
     view, step = ("generations", x) if x == "generation" else ("curves", "step")
     se = "NULL" if y == "evaluations" else quoted(f"{y}_se")
-    most = min(500, MAX_POINTS // len(conditions))
     query = f"""WITH shown AS NOT MATERIALIZED (
             SELECT condition, {step} AS step, {x} AS x, {quoted(y)} AS y, {se} AS se FROM {view}
             WHERE {among("condition", conditions)}
@@ -82,7 +90,7 @@ def _means(database: Estimates, conditions: list[int], x: str, y: str) -> list[d
             ]) AS step
             FROM shown JOIN lengths USING (condition)
             GROUP BY condition, steps,
-                if(steps <= {most}, step, (step - 1)::BIGINT * {most // 2 - 1} // steps)
+                if(steps <= {most}, step, floor({along} * {most // 2 - 1}))
         )
         SELECT * FROM shown SEMI JOIN kept USING (condition, step) ORDER BY condition, step"""
     if not (rows := database.rows(query)):

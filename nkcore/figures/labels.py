@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from os.path import commonprefix
 from typing import Any
 
 from nkcore.conditions.columns import StudyColumns
-from nkcore.conditions.naming import label_of
+from nkcore.conditions.naming import as_written, label_of
 from nkcore.conditions.scales import is_raw_nk
 from nkcore.conditions.selecting import has_events, schedule_of
-from nkcore.layout.figure_plans import shown_column
+from nkcore.hybrid.trait_settings import TRAIT_SERIES
 
 _TITLES = {
     "n": "N",
@@ -38,6 +39,11 @@ _TITLES = {
     "innate_best": "Best innate fitness",
     "innate_final": "Mean innate fitness at the last event",
     "learned_distance": "Genotype to phenotype (sites)",
+    "distinct_phenotypes": "Number of distinct phenotypes",
+    "plasticity": "Share of plastic loci",
+    "correct": "Share of correct alleles",
+    "incorrect": "Share of incorrect alleles",
+    "undecided": "Share of undecided alleles",
 }
 _OF_ADULTS = {"best": "best_adult", "mean": "mean_adult"}
 _NEWBORNS = " (Darwinian hybrids: as newborns)"
@@ -45,8 +51,7 @@ _NEWBORNS = " (Darwinian hybrids: as newborns)"
 
 def title_of(column: str, rows: Sequence[Mapping[str, Any]] = ()) -> str:
     """`rows` are the conditions shown, which decide what fitness is called."""
-    words = column.replace("_", " ").strip()
-    title = _TITLES.get(column, words.capitalize() if words[:1].isascii() else words)  # β is not Β
+    title = _TITLES.get(column, _capital(column.replace("_", " ").strip()))
     if rows and not any(map(has_events, rows)) and column == "step":
         return "Checkpoint"
     if column in ("best_final", "mean_final") and any(map(_may_end_newborn, rows)):
@@ -57,22 +62,41 @@ def title_of(column: str, rows: Sequence[Mapping[str, Any]] = ()) -> str:
     return title.replace("fitness", "raw fitness") if is_raw else title
 
 
-def value_title(figure: Mapping[str, Any], rows: Sequence[Mapping[str, Any]], columns: StudyColumns) -> str:
-    """That of the values which a figure shows. One name may be read at several moments, so it says which."""
-    column, by_generation = shown_column(figure), figure["x"] == "generation"
+def value_title(
+    column: str, figure: Mapping[str, Any], rows: Sequence[Mapping[str, Any]], columns: StudyColumns
+) -> str:
+    """That of a column which a figure shows. One name may be read at several moments, so it says which."""
+    by_generation = figure["x"] == "generation"
     if not (record := columns.record_behind(column)):
         if column == "learned_distance" and figure["kind"] != "curve":
             return f"{title_of(column)}, last adults"
         return title_of(_OF_ADULTS.get(column, column) if by_generation else column, rows)
-    if by_generation:
+    learned = record not in TRAIT_SERIES  # which stay the same for life
+    if by_generation and learned:
         moment = ", as adults" if column == record else ", as born"
     elif figure["kind"] == "curve":
         moment = ""
     elif column == record:
-        moment = " at the last event" + _NEWBORNS * any(map(_may_end_newborn, rows))
+        moment = " at the last event" + _NEWBORNS * learned * any(map(_may_end_newborn, rows))
     else:
         moment = ", averaged over time"
     return title_of(record) + moment
+
+
+def axis_and_legend(titles: Sequence[str]) -> tuple[str, list[str]]:
+    """For columns that share an axis. It takes the words that they share, if they end alike: "Best fitness"
+    and "Mean fitness" become "Fitness", with "Best" and "Mean"."""
+    words = [title.split() for title in titles]
+    start, end = (len(commonprefix([own[::way] for own in words])) for way in (1, -1))
+    if not end or start + end >= min(map(len, words)):
+        return "; ".join(titles), list(titles)
+    parts = [words[0][:start] + words[0][-end:], *(own[start:-end] for own in words)]
+    axis, *legend = (_capital(" ".join(part)) for part in parts)
+    return axis, legend
+
+
+def _capital(words: str) -> str:
+    return words[:1].upper() + words[1:] if words[:1].isascii() else words  # β is not Β
 
 
 def _may_end_newborn(row: Mapping[str, Any]) -> bool:
@@ -97,6 +121,8 @@ def labels_in_order(
             row[column]
             if type(row[column]) in (int, float)
             else -1e300
+            if as_written(row, column) is None
+            else math.inf  # all, after any number
             if row[column] is None
             else first[column][row[column]]
         )

@@ -14,21 +14,24 @@ Rows = Sequence[Mapping[str, Any]]
 class Legend:
     """For the field `line`. While the colours suffice, a label keeps its own in all of a study's figures."""
 
-    def __init__(self, keys: Sequence[str], shown: Rows, whole_study: Rows) -> None:
-        self.keys, self.labels = keys, labels_in_order(shown, keys)
+    def __init__(self, keys: Sequence[str], shown: Rows, whole_study: Rows, labels: list[str]) -> None:
+        """`labels` are the texts for the values of the settings `keys`, in order, or else for columns."""
+        self.labels, values = labels, labels_in_order(shown, keys) if keys else labels
         titles = (title_of(key, shown).partition(" (")[0] for key in keys)
         self.title = "Method" if "method" in keys else ", ".join(titles)
-        self._graded = len(keys) == 1 and all_numbers(shown, keys[0]) and len(self.labels) > 4
-        everywhere = labels_in_order(whole_study, keys)
-        order = everywhere if len(everywhere) <= len(COLOURS) else self.labels
-        self._places = [order.index(label) for label in self.labels]
+        if len(keys) > 1 and not {*labels} & {*values}:  # the user's names have replaced the settings
+            self.title = ""
+        self._graded = len(keys) == 1 and all_numbers(shown, keys[0]) and len(labels) > 4
+        everywhere = labels_in_order(whole_study, keys) if keys else values
+        order = everywhere if len(everywhere) <= len(COLOURS) else values
+        self._places = [order.index(value) for value in values]
 
     @property
     def dot_size(self) -> int:
         return 22 if self._graded else 42
 
     def colour(self) -> dict[str, Any]:
-        if not self.keys:
+        if not self.labels:
             return {"color": alt.value(COLOURS[0])}
         graded = {"scheme": {"name": "viridis", "extent": [0, 0.9]}}
         scale = graded if self._graded else {"range": self._cycle(COLOURS)}
@@ -37,7 +40,7 @@ class Legend:
 
     def shapes(self) -> dict[str, Any]:
         """So that colour is not all that tells points apart."""
-        if not self.keys or self._graded:
+        if not self.labels or self._graded:
             return {}
         turned = [SHAPES[(at + at // len(COLOURS)) % len(SHAPES)] for at in self._places]
         return {"shape": alt.Shape(**self._channel({"range": turned}))}
@@ -55,6 +58,6 @@ class Legend:
         return {
             "field": "line",
             "type": "nominal",
-            "title": self.title,
+            "title": self.title or None,
             "scale": {"domain": self.labels, **scale},
         }

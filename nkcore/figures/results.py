@@ -7,9 +7,9 @@ from nkcore.conditions.columns import RECORDS
 from nkcore.conditions.naming import label_of
 from nkcore.conditions.selecting import has_events, schedule_of
 from nkcore.figures.curves import curve_points, shows_medians
-from nkcore.figures.labels import value_title
+from nkcore.figures.labels import axis_and_legend, value_title
 from nkcore.figures.points import outcome_points
-from nkcore.layout.figure_plans import FigurePlan, FigureSettings, plan_figure, shown_column
+from nkcore.layout.figure_plans import FigurePlan, FigureSettings, plan_figure, shown_columns
 from nkcore.settings import SettingError, normal
 from nkcore.statistics.intervals import median_rank
 from nkcore.store.estimates import Estimates
@@ -35,16 +35,21 @@ class Results(Estimates):
         from nkcore.figures.charts import Drawing  # Altair is slow to import, and queries do without it
 
         figure, rows = plan.settings, [self.conditions[at] for at in plan.positions]
-        column = shown_column(figure)
-        lacking = column if figure["kind"] != "curve" and column not in rows[0] else None
+        shown = shown_columns(figure)
+        lacking = figure["kind"] != "curve" and next((name for name in shown if name not in rows[0]), "")
         if lacking or (figure["x"] == "generation" and self.is_of_earlier_format):
             raise SettingError(
                 lacking or "generation",
                 "is not in results of an earlier format. Run the study again to get it",
             )
-        points = curve_points(self, plan) if figure["kind"] == "curve" else outcome_points(self, plan, column)
+        title, lines = axis_and_legend([value_title(name, figure, rows, self.columns) for name in shown])
+        points = [
+            point | ({"line": line} if len(shown) > 1 else {})
+            for column, line in zip(shown, lines, strict=True)
+            for point in (curve_points if figure["kind"] == "curve" else outcome_points)(self, plan, column)
+        ]
         medians = figure["kind"] == "curve" and shows_medians(self, plan)
-        title = value_title(figure, rows, self.columns) + ", median run" * medians
+        title += ", median run" * medians
         if figure["versus"]:
             baseline = label_of(self.conditions[plan.baselines[0]], list(map(normal, figure["versus"])))
             title += f", less that of {baseline}"
@@ -66,12 +71,12 @@ def _note(figure: Mapping[str, Any], rows: Rows, study: Rows, medians: bool) -> 
     marks = f"{_MARKS[figure['kind']]} over {count:,} {paired}replicate{'s' * (count > 1)}"
     if figure["kind"] != "heatmap" and (count == 1 or (medians and not median_rank(count))):
         marks = f"Too few replicates for intervals: {count}"
-    if figure["kind"] == "curve" and figure["y"] == "evaluations":
+    if figure["kind"] == "curve" and figure["y"] == ["evaluations"]:
         marks = "Means over replicates"
     sentences = [label_of(rows[0], fixed), marks]
     if figure["x"] == "generation" and len({schedule_of(row)[0] for row in rows}) > 1:
         sentences.append("A generation of a longer lifetime takes more events and evaluations")
-    if shown_column(figure) == "evaluations_to_target":
+    if "evaluations_to_target" in shown_columns(figure):
         sentences.append("Failed runs count: all evaluations spent are divided by the number of successes")
         if figure["versus"]:
             sentences.append("No point: one of the two conditions never succeeded")

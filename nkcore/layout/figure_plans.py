@@ -7,11 +7,12 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field, field_validator
 
 from nkcore.conditions.columns import BUILT_IN, POOLED_OUTCOMES, RECORDS, StudyColumns
+from nkcore.conditions.naming import label_of
 from nkcore.conditions.pairing import baselines_of, default_outcome
 from nkcore.conditions.scales import IN_FITNESS, SCALE_KEYS, check_comparable
 from nkcore.conditions.selecting import Row, check_column, count_distinct, distinguishing, has_events, select
 from nkcore.outcomes import MEASURES
-from nkcore.settings import SettingError, Settings, Text, automatic
+from nkcore.settings import SettingError, Settings, Text, automatic, normal
 
 MAX_PANELS = 64
 MAX_COLOURS = 64
@@ -33,10 +34,10 @@ class FigureSettings(Settings):
         "a setting that varies; in a curve, step, or evaluations with an optimiser",
         description="A setting; in a curve, `step`, `evaluations` or `generation`.",
     )
-    y: str | None = automatic(
-        None,
+    y: list[str] = automatic(
+        [],
         "as in the table below",
-        description="A column of `curves`, `generations` or `summary`; in a heat map, a setting.",
+        description="One or more columns of `curves`, `generations` or `summary`; in a heat map, a setting.",
     )
     colour: list[str] = Field([], description="One or more settings; in a heat map, a column of `summary`.")
     panels: list[str] = Field([], description="One or more settings.")
@@ -44,10 +45,14 @@ class FigureSettings(Settings):
     versus: dict[str, Any] = Field(
         {}, description="Shows paired differences from the conditions that have these values instead."
     )
+    labels: dict[Text, dict[str, Any]] = Field(
+        {},
+        description="Your own names for lines, panels or places on x, each with the settings that it names.",
+    )
     log_x: bool = Field(False, description="Whether the x axis is logarithmic.")
     log_y: bool = Field(False, description="Whether the y axis is logarithmic.")
 
-    @field_validator("colour", "panels", mode="before")
+    @field_validator("y", "colour", "panels", mode="before")
     @classmethod
     def _several(cls, value: Any) -> Any:
         return [value] if isinstance(value, str) else value or []
@@ -71,24 +76,60 @@ class FigurePlan(NamedTuple):
     baselines: list[int]  # for each position, if the figure has `versus`
 
 
-def shown_column(figure: Mapping[str, Any]) -> str:
-    """The column whose values a figure shows, from its completed settings."""
-    return figure["colour"][0] if figure["kind"] == "heatmap" else figure["y"]
+def shown_columns(figure: Mapping[str, Any]) -> list[str]:
+    """The columns whose values a figure shows, from its completed settings."""
+    return figure["colour" if figure["kind"] == "heatmap" else "y"]
 
 
-def _curve_axes(figure: FigureSettings, rows: Sequence[Row], columns: StudyColumns) -> tuple[str, str]:
-    y, by_events = figure.y or "best", all(map(has_events, rows))
-    needs_generations = y in columns.readings and y not in columns.series
-    x = figure.x or ("generation" if needs_generations else "step" if by_events else "evaluations")
+def shows_fitness(figure: Mapping[str, Any]) -> bool:
+    return any(column in IN_FITNESS for column in shown_columns(figure))
+
+
+def roles_of(figure: Mapping[str, Any]) -> dict[str, list[str]]:
+    """The settings that decide a condition's panel, its line or row, and its place on the x axis."""
+    return {
+        "panel": figure["panels"],
+        "line": figure["y" if figure["kind"] == "heatmap" else "colour"],
+        "place": [] if figure["kind"] == "curve" else [figure["x"]],
+    }
+
+
+def _renamed(
+    figure: Mapping[str, Any], rows: Sequence[Row], columns: StudyColumns
+) -> dict[str, dict[str, str]]:
+    """For each role, the user's texts by the labels that they replace."""
+    roles, renamed = roles_of(figure), dict[str, dict[str, str]]()
+    if all(type(row.get(figure["x"])) in (int, float) for row in rows):
+        del roles["place"]  # an axis of numbers
+    for text, wanted in figure["labels"].items():
+        named = [rows[at] for at in select(rows, wanted, "labels", columns)]
+        role = next((role for role, keys in roles.items() if {*map(normal, wanted)} <= {*keys}), None)
+        if role is None or not wanted or count_distinct(named, roles[role]) > 1:
+            ways = (
+                "; or by ".join(", ".join(keys) for keys in roles.values() if keys) or "a setting that varies"
+            )
+            raise SettingError("labels", f"{text!r:.80} must pick out one line, panel or place, by {ways}")
+        row = dict.fromkeys(columns.settings) | dict(named[0])
+        renamed.setdefault(role, {})[label_of(row, roles[role], role == "panel")] = text
+    return renamed
+
+
+def _curve_axes(figure: FigureSettings, rows: Sequence[Row], columns: StudyColumns) -> tuple[str, list[str]]:
+    y, by_events = figure.y or ["best"], all(map(has_events, rows))
+    of_generations = [column for column in y if column in columns.readings and column not in columns.series]
+    x = figure.x or ("generation" if of_generations else "step" if by_events else "evaluations")
     check_column("x", x, CURVE_X)
     if x == "generation" and not by_events:
         raise SettingError("x", "generation is for hybrids, and this figure shows an optimiser. Add a where")
-    if needs_generations and x != "generation":
-        raise SettingError("y", f"{y} is a column of generations, so it needs x: generation")
-    check_column("y", y, [*columns.readings, "evaluations"] if x == "generation" else columns.series)
-    series = columns.readings[y].series if x == "generation" and y in columns.readings else y
-    if series in MEASURES and not all(row.get("measures") for row in rows):
-        raise SettingError("y", f"{y} needs measures: true in the method of every condition shown")
+    if of_generations and x != "generation":
+        raise SettingError("y", f"{of_generations[0]} is a column of generations, so it needs x: generation")
+    for column in y:
+        check_column("y", column, [*columns.readings, "evaluations"] if x == "generation" else columns.series)
+        reading = columns.readings.get(column) if x == "generation" else None
+        if (reading.series if reading else column) in MEASURES and not all(
+            row.get("measures") for row in rows
+        ):
+            raise SettingError("y", f"{column} needs measures: true in the method of every condition shown")
     if figure.versus:
         raise SettingError("versus", "is for profiles and heat maps, not curves")
     return x, y
@@ -96,11 +137,11 @@ def _curve_axes(figure: FigureSettings, rows: Sequence[Row], columns: StudyColum
 
 def _axes(
     figure: FigureSettings, rows: Sequence[Row], baselines: Sequence[Row], columns: StudyColumns
-) -> tuple[str, str, list[str]]:
+) -> tuple[str, list[str], list[str]]:
     """x, y and colour, with defaults filled in and names checked."""
     settings, outcomes = columns.settings, [*(() if figure.versus else POOLED_OUTCOMES), *columns.outcomes]
     outcome = default_outcome([*rows, *baselines], paired=bool(baselines))
-    named = [*filter(None, (figure.x, figure.y)), *figure.colour, *figure.panels]
+    named = [*filter(None, [figure.x]), *figure.y, *figure.colour, *figure.panels]
     if figure.versus and (pooled := set(named) & set(POOLED_OUTCOMES)):
         raise SettingError(
             "versus",
@@ -109,18 +150,21 @@ def _axes(
     free = sorted(distinguishing(rows, named, columns), key=lambda key: -count_distinct(rows, [key]))
     if figure.kind == "curve":
         (x, y), colour = _curve_axes(figure, rows, columns), figure.colour
-        allowed: tuple[Iterable[str], ...] = [x], [y], settings
+        allowed: tuple[Iterable[str], ...] = [x], y, settings
     elif figure.kind == "profile":
-        x, y, colour = figure.x or [*free, "method"][0], figure.y or outcome, figure.colour
+        x, y, colour = figure.x or [*free, "method"][0], figure.y or [outcome], figure.colour
         allowed = settings, outcomes, settings
     else:
         x = figure.x or (free.pop(0) if free else "method")
-        y, colour = figure.y or [*free, "problem"][0], figure.colour or [outcome]
+        y, colour = figure.y or [*free, "problem"][:1], figure.colour or [outcome]
         allowed = settings, settings, outcomes
-        if len(colour) > 1:
-            raise SettingError("colour", "of a heat map is one column")
+        if len(colour) > 1 or len(y) > 1:
+            raise SettingError("y" if len(y) > 1 else "colour", "of a heat map is one column")
+    if len(y) > 1 and colour:
+        raise SettingError("colour", "tells the several columns of y apart. Put these settings in panels")
+    y = list(dict.fromkeys(y))
     for key, names, among in zip(
-        ("x", "y", "colour", "panels"), ([x], [y], colour, figure.panels), (*allowed, settings), strict=True
+        ("x", "y", "colour", "panels"), ([x], y, colour, figure.panels), (*allowed, settings), strict=True
     ):
         for column in names:
             check_column(key, column, among)
@@ -169,28 +213,31 @@ def plan_figure(figure: FigureSettings, rows: Sequence[Row], columns: StudyColum
     shown = [rows[at] for at in positions]
     x, y, colour = _axes(figure, shown, [rows[at] for at in baselines.values()], columns)
     _check_log_axes(figure, x, shown)
-    column, panels = shown_column({"kind": figure.kind, "y": y, "colour": colour}), figure.panels
-    _check_recorded(column, (rows[at] for at in (*positions, *baselines.values())), columns)
-    for at, baseline in baselines.items():
-        check_comparable(rows[at], rows[baseline], column, "versus")
-    if column in IN_FITNESS:
-        panels = panels + _scale_panels(shown, [x, y, *colour, *panels], panels)
-    extra = distinguishing(shown, [x, y, *colour, *panels], columns)
+    axes, panels = {"kind": figure.kind, "x": x, "y": y, "colour": colour}, figure.panels
+    for column in shown_columns(axes):
+        _check_recorded(column, (rows[at] for at in (*positions, *baselines.values())), columns)
+        for at, baseline in baselines.items():
+            check_comparable(rows[at], rows[baseline], column, "versus")
+    if shows_fitness(axes):
+        panels = panels + _scale_panels(shown, [x, *y, *colour, *panels], panels)
+    extra = distinguishing(shown, [x, *y, *colour, *panels], columns)
     # Nothing is averaged away: conditions that the figure would not tell apart get their own lines.
-    of_method = [key for key in extra if key not in columns.problem_settings]
-    colour = colour or (of_method or extra)[:1]
-    of_parts = [key for key in extra if key in columns.own and _belongs_to_some_lines(key, colour, shown)]
-    colour = list(dict.fromkeys([*colour, *(of_method if "method" in colour else []), *of_parts]))
+    if len(y) == 1:
+        of_method = [key for key in extra if key not in columns.problem_settings]
+        colour = colour or (of_method or extra)[:1]
+        of_parts = [key for key in extra if key in columns.own and _belongs_to_some_lines(key, colour, shown)]
+        colour = list(dict.fromkeys([*colour, *(of_method if "method" in colour else []), *of_parts]))
     panels = panels + [key for key in extra if key not in colour]
     for key, count, limit in (
         ("panels", count_distinct(shown, panels), MAX_PANELS),
         ("colour", count_distinct(shown, colour), MAX_COLOURS),
-        ("kind", len(shown) if figure.kind == "curve" else 0, MAX_LINES),
+        ("kind", len(shown) * len(y) if figure.kind == "curve" else 0, MAX_LINES),
     ):
         if count > limit:
             varied = ", ".join(distinguishing(shown, (), columns))
             raise SettingError(
                 key, f"would need {count:,}, and the limit is {limit}. Narrow {varied} with where"
             )
-    completed = figure.model_dump(mode="json") | {"x": x, "y": y, "colour": colour, "panels": panels}
+    completed = figure.model_dump(mode="json") | axes | {"colour": colour, "panels": panels}
+    completed["labels"] = _renamed(completed, shown, columns)
     return FigurePlan(figure.name, completed, positions, list(baselines.values()))

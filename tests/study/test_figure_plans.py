@@ -90,8 +90,8 @@ def test_problems_are_compared_where_versus_names_their_difference():
 
 def test_a_changing_world_is_shown_by_its_average_over_time():
     rows = grid(change_every=[None, 20], schedule=["0:100", "4:20"])
-    assert default_figures(rows)[1].settings["y"] == "average_best"
-    assert plan(rows, versus={"change_every": 20}).settings["y"] == "average_best"
+    assert default_figures(rows)[1].settings["y"] == ["average_best"]
+    assert plan(rows, versus={"change_every": 20}).settings["y"] == ["average_best"]
 
 
 SCALES = [*grid(k=[2, 6], normalise=[True], exponent=[8]), *grid(k=[14], normalise=[False], exponent=[1])]
