@@ -1,4 +1,4 @@
-"""For `nkcore check`: the names that Barkoczi and Galesic give to K, to networks and to their two controls."""
+"""For `nkcore check`: Barkoczi and Galesic's names for K, for networks and for their two controls."""
 
 LIMITS = {"rms_z": 1.5}
 

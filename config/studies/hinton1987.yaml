@@ -49,7 +49,7 @@ figures:
   - name: control
     title: The needle with and without learning
     caption: >-
-      The needle has the fitness 20, and all else has 1. Without learning a few populations come on it by chance and
+      The needle has the fitness 20, and all else has 1. Without learning some populations come on it by chance and
       keep it, and the rest stay at 1. Mutation is 0.001 a locus. A generation of learners makes 1,000 times as many evaluations.
     kind: curve
     x: generation
@@ -94,8 +94,8 @@ claims:
     note: Taken to mean that fewer than one run in ten ever holds it.
   - text: After as many generations, a population that learns is fitter than one that does not.
     outcome: mean_adult
-    higher: {learning: guess}
-    than: {learning: none}
+    higher: {learning: guess, plasticity_mutation_rate: [0, 0.001]}
+    than: {learning: none, plasticity_mutation_rate: 0}
     where: {schedule: [1:50, 1:1000], population_size: 1000, mutation_rate: [0, 0.001]}
   - text: The undecided alleles stay, at about 0.46 after 50 generations.
     outcome: undecided

@@ -71,8 +71,8 @@ def _medians(
 def _means(
     database: Estimates, conditions: list[int], figure: Mapping[str, Any], y: str
 ) -> list[dict[str, Any]]:
-    """A long curve keeps its ends, and the lowest and highest point of each stretch of its axis. Every so many steps
-    could all fall in one phase of a lifetime."""
+    """A long curve keeps its ends, and the lowest and highest point of each stretch of its axis. Every so
+    many steps could all fall in one phase of a lifetime."""
     x, most = figure["x"], min(500, MAX_POINTS // (len(conditions) * len(figure["y"])))
     along = "ln(greatest(step, 1)) / ln(steps + 1)" if figure["log_x"] else "(step - 1) / steps"
     view, step = ("generations", x) if x == "generation" else ("curves", "step")

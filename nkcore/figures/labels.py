@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 from nkcore.conditions.columns import StudyColumns
@@ -87,12 +87,17 @@ def axis_and_legend(titles: Sequence[str]) -> tuple[str, list[str]]:
     """For columns that share an axis. It takes the words that they share, if they end alike: "Best fitness"
     and "Mean fitness" become "Fitness", with "Best" and "Mean"."""
     words = [title.split() for title in titles]
-    start, end = (len(commonprefix([own[::way] for own in words])) for way in (1, -1))
+    start, end = (_shared_words([own[::way] for own in words]) for way in (1, -1))
     if not end or start + end >= min(map(len, words)):
         return "; ".join(titles), list(titles)
     parts = [words[0][:start] + words[0][-end:], *(own[start:-end] for own in words)]
     axis, *legend = (_capital(" ".join(part)) for part in parts)
     return axis, legend
+
+
+def _shared_words(titles: Sequence[Sequence[str]]) -> int:
+    """The number of first words that all have in common."""
+    return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*titles, strict=False))))
 
 
 def _capital(words: str) -> str:

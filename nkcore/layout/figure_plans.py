@@ -110,7 +110,9 @@ def _renamed(
             )
             raise SettingError("labels", f"{text!r:.80} must pick out one line, panel or place, by {ways}")
         row = dict.fromkeys(columns.settings) | dict(named[0])
-        renamed.setdefault(role, {})[label_of(row, roles[role], role == "panel")] = text
+        first = renamed.setdefault(role, {}).setdefault(label_of(row, roles[role], role == "panel"), text)
+        if first != text:
+            raise SettingError("labels", f"{text!r:.80} names the same as {first!r:.80}")
     return renamed
 
 

@@ -113,14 +113,19 @@ def test_a_figures_file_holds_the_whole_chart(folder):
         assert written == results.chart("heatmap", title=written["title"]["text"][0]).to_dict()
 
 
-def test_a_thinned_curve_keeps_its_teeth_its_peak_and_its_ends(run_study):
+@pytest.fixture(scope="module")
+def long_curves(run_study):
     study = """
     replicates: 2
     sweeps:
       problem: {kind: nk, n: 8, k: 4}
       method: {kind: hybrid, schedule: [4:500, 4:100], population_size: 4, mutation_rate: 0.5}
     """
-    with nkcore.Results(run_study(study)) as results:
+    return run_study(study)
+
+
+def test_a_thinned_curve_keeps_its_teeth_its_peak_and_its_ends(long_curves):
+    with nkcore.Results(long_curves) as results:
         points = results.chart("curve", y="mean").to_dict()["datasets"]["points"]
         whole = dict(results.sql("SELECT step, mean FROM curves WHERE condition = 1").fetchall())
     long, short = ({p["x"]: p["value"] for p in points if p["condition"] == one} for one in (1, 2))
@@ -130,6 +135,42 @@ def test_a_thinned_curve_keeps_its_teeth_its_peak_and_its_ends(run_study):
     for extreme in (min, max):
         assert extreme(long.values()) == pytest.approx(extreme(whole.values()))
     assert min(sum(step % 5 == phase for step in long) for phase in (0, 4)) > 50
+
+
+def test_on_a_log_axis_a_thinned_curve_keeps_its_first_steps(long_curves):
+    with nkcore.Results(long_curves) as results:
+        points = results.chart("curve", y="mean", log_x=True).to_dict()["datasets"]["points"]
+    steps = [point["x"] for point in points if point["condition"] == 1]
+    assert steps[:30] == list(range(1, 31)) and steps[-1] == 2500 and len(steps) <= 500
+
+
+def texts(chart):
+    return re.findall(r">([^<]+)</text>", vl_convert.vegalite_to_svg(chart.to_dict()))
+
+
+def test_several_columns_share_an_axis_and_each_has_its_own_values(folder):
+    where = {"k": 4, "schedule": "2:2"}
+    with nkcore.Results(folder) as results:
+        chart = results.chart("curve", y=["best", "mean"], where=where)
+        alone = results.chart("curve", y="mean", where=where).datasets["points"]
+        profile = results.chart(x="population_size", y=["best_ever", "evaluations"], where=where)
+    means = [point["value"] for point in chart.datasets["points"] if point["line"] == "Mean"]
+    assert means == [point["value"] for point in alone]
+    assert {"Fitness", "Best", "Mean", "population size = 4"} <= set(texts(chart))
+    assert marks(chart, "line mark") == 4
+    assert {"Best fitness ever", "Evaluations"} <= set(texts(profile))
+
+
+def test_labels_replace_the_settings_of_lines_panels_and_places(folder):
+    labels = {"<Rugged>": {"K": 4}, "Hybrid": {"schedule": "2:2"}, "Few": {"population_size": 4}}
+    with nkcore.Results(folder) as results:
+        plain, named = (
+            results.chart(x="schedule", colour="population_size", panels="k", labels=own)
+            for own in ({}, labels)
+        )
+    assert set(texts(plain)) - set(texts(named)) == {"K = 4", "2:2", "4"}
+    assert set(texts(named)) - set(texts(plain)) == {"&lt;Rugged&gt;", "Hybrid", "Few"}
+    assert marks(named, "point") == 12
 
 
 def test_a_level_is_drawn_as_a_rule(folder):

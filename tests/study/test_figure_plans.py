@@ -4,6 +4,7 @@ import pytest
 
 from nkcore.conditions.columns import StudyColumns
 from nkcore.conditions.selecting import distinguishing
+from nkcore.figures.labels import labels_in_order
 from nkcore.layout.default_figures import default_figures
 from nkcore.layout.figure_plans import FigureSettings, plan_figure
 from nkcore.settings import OwnColumn, SettingError
@@ -34,6 +35,32 @@ def test_nothing_that_varies_is_averaged_away():
 
 def test_where_takes_the_words_of_the_study_file():
     assert plan(where={"genes_examined": "steepest", "K": [2, 14], "schedule": "4:20"}).positions == [3, 11]
+
+
+def test_all_is_a_sample_in_where_and_in_labels():
+    rows = [*grid(network=["ring"], sample=[3, None]), *grid(network=[None], sample=[None])]
+    assert plan(rows, where={"sample": "all"}).positions == [1]
+    assert labels_in_order(rows, ["sample"]) == ["none", "3", "all"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"y": ["best_ever", "mean_final"], "colour": "k"}, "Put these settings in panels"),
+        ({"y": ["best_ever", "mean_finl"]}, "Did you mean mean_final"),
+        ({"kind": "heatmap", "y": ["k", "schedule"]}, "y: of a heat map is one column"),
+        ({"labels": {"Rough": {"k": 15}}}, "no condition left has k = 15"),
+        ({"x": "k", "labels": {"Rough": {"k": 14}}}, "'Rough' must pick out one line"),
+        ({"colour": ["k", "schedule"], "labels": {"Rough": {"k": 14}}}, "by k, schedule"),
+        (
+            {"colour": "k", "x": "schedule", "labels": {"Rough": {"k": 14}, "Also": {"k": 14}}},
+            "'Also' names the same as 'Rough'",
+        ),
+    ],
+)
+def test_mistakes_in_several_columns_and_in_labels_are_refused(settings, message):
+    with pytest.raises(SettingError, match=message):
+        plan(**settings)
 
 
 def test_versus_pairs_each_condition_with_its_like():
