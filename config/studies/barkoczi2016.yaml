@@ -120,7 +120,7 @@ claims:
     than: &others {imitation: [best, conformity, none], sample: [1, 3, 9, null], learning: [climb, none]}
     where: {network: [complete, random, null], epistasis: [7, null], measures: true}
     note: At K = 7, against each of the other five strategies.
-  - text: It does so on smoother and on more rugged landscapes too.
+  - text: "Ours: it does so on smoother and on more rugged landscapes too."
     outcome: mean_final
     higher: *winner
     than: *others

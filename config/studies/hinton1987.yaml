@@ -40,7 +40,7 @@ figures:
     where: &original {schedule: 1:50, learning: guess, mutation_rate: 0}
   - name: alleles-1000
     title: The undecided alleles keep falling
-    caption: The same runs, for 1,000 generations. The fewer guesses an individual needs, the less it gains from one more correct allele.
+    caption: The same experiment, for 1,000 generations. The fewer guesses an individual needs, the less it gains from one more correct allele.
     kind: curve
     x: generation
     y: *shares
