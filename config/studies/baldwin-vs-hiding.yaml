@@ -1,0 +1,56 @@
+title: Does learning speed up genetic evolution, or slow it down?
+description: >-
+  Innate fitness is that of the genotypes, before learning. The Baldwin effect is a faster rise in it than
+  without learning, and the hiding effect a slower one. Each Darwinian population that learns (4:R) is
+  compared with one that does not (0:R) after as many generations, on the same landscapes and from the same
+  start. Learning is free, or costs time (selection sees mean fitness over the lifetime), or costs fitness for each
+  step. The set-up is ours, and the claims are hypotheses that were written before it was run.
+seed: 16
+replicates: 500
+sweeps:
+  - problem: &landscapes
+      - {kind: nk, n: 15, k: [0, 2, 6, 14]}
+      - {kind: needle, n: 15, normalise: true} # 1 on the needle and 0 elsewhere, so that costs mean the same
+    method:
+      - {kind: hybrid, schedule: [0:20, 0:100]}
+      - {kind: hybrid, schedule: [4:20, 4:100], learning_cost: [0, 0.01, 0.1]}
+      - {kind: hybrid, schedule: [4:20, 4:100], selection_on: lifetime}
+figures:
+  - {name: innate, kind: curve, x: generation, y: innate, panels: [problem, k], where: {schedule: [0:100, 4:100]}}
+claims:
+  - text: On NK landscapes, free learning hides genetic differences, and innate fitness is lower after 20 generations.
+    outcome: innate_final
+    lower: &free20 {schedule: 4:20, learning_cost: 0, selection_on: adult}
+    than: {schedule: 0:20}
+    where: {problem: nk}
+  - text: It is still lower after 100 generations.
+    outcome: innate_final
+    lower: &free {schedule: 4:100, learning_cost: 0, selection_on: adult}
+    than: {schedule: 0:100}
+    where: {problem: nk}
+  - text: On the needle, learning gives selection a slope, and innate fitness is higher after 100 generations, at any cost.
+    outcome: innate_final
+    higher: {schedule: 4:100}
+    than: {schedule: 0:100}
+    where: {problem: needle}
+  - text: A cost for each step raises innate fitness above that of free learners.
+    outcome: innate_final
+    higher: {learning_cost: [0.01, 0.1]}
+    than: {learning_cost: 0}
+    where: {schedule: 4:100, selection_on: adult}
+  - text: So does a cost in time.
+    outcome: innate_final
+    higher: {selection_on: lifetime}
+    than: {selection_on: adult}
+    where: {schedule: 4:100, learning_cost: 0}
+  - text: On rugged landscapes, costly learning gives a Baldwin effect after 100 generations.
+    outcome: innate_final
+    higher: {schedule: 4:100, learning_cost: 0.1}
+    than: {schedule: 0:100}
+    where: {k: [6, 14]}
+  - text: On the smooth landscape there is no better peak to find, and costly learning comes within 0.02 of none.
+    outcome: innate_final
+    equal: {schedule: 4:100, learning_cost: 0.1}
+    to: {schedule: 0:100}
+    within: 0.02
+    where: {k: 0}
