@@ -18,31 +18,63 @@ sweeps:
       measures: true
       traces: true
 figures:
-  - {name: adults, x: k, y: mean_adult, colour: [inheritance, imitation, sample], panels: genes_examined}
-  - {name: innate, x: k, y: innate_final, colour: [inheritance, imitation, sample], panels: genes_examined}
-  - {name: diversity, kind: curve, x: generation, y: diversity, colour: [inheritance, imitation, sample], panels: [genes_examined, k]}
+  - &curves
+    name: adults
+    title: Adult fitness under imitation, Lamarckian inheritance, both and neither
+    kind: curve
+    x: generation
+    y: mean
+    colour: &treatments [inheritance, imitation, sample]
+    panels: [genes_examined, k]
+    caption: >-
+      Learners examine 1 gene above (stochastic) and all 15 below (steepest). An imitator with no sample looks
+      at everyone.
+  - <<: *curves
+    name: best-adults
+    title: The best adult under imitation, Lamarckian inheritance, both and neither
+    y: best
+    caption: Copying the best raises the mean by itself. The best adult shows whether the search has improved too.
+  - <<: *curves
+    name: innate
+    title: Innate fitness under imitation, Lamarckian inheritance, both and neither
+    y: innate
+    caption: The fitness of the genotypes, before learning.
+  - <<: *curves
+    name: diversity
+    title: Genetic diversity under imitation, Lamarckian inheritance, both and neither
+    y: diversity
+    caption: The mean number of loci at which two genotypes differ. For random genotypes it is 7.5.
+  - name: evaluations
+    title: Evaluations spent in 20 generations
+    x: k
+    y: evaluations
+    colour: *treatments
+    panels: genes_examined
+    caption: A turn spent copying costs no evaluation, so imitators spend fewer.
 claims:
   - text: Lamarckian inheritance raises mean adult fitness.
-    outcome: mean_adult
-    higher: &lamarck {inheritance: lamarckian, imitation: none}
-    than: &neither {inheritance: darwinian, imitation: none}
+    tests: imitation_vs_lamarck.py:lamarck_raises_fitness
+    note: &lamarck In generation 20, Lamarckian inheritance alone less neither.
   - text: So does imitation.
-    outcome: mean_adult
-    higher: &imitation {inheritance: darwinian, imitation: best}
-    than: *neither
+    tests: imitation_vs_lamarck.py:imitation_raises_fitness
+    note: &imitation In generation 20, imitation alone less neither.
   - text: They raise it equally, to within 0.05.
-    outcome: mean_adult
-    equal: *imitation
-    to: *lamarck
-    within: 0.05
+    tests: imitation_vs_lamarck.py:they_are_level
+    note: In generation 20, imitation alone less Lamarckian inheritance alone.
+  - text: They are substitutes, in that imitation adds less to it under Lamarckian inheritance.
+    tests: imitation_vs_lamarck.py:they_are_substitutes
+    note: In generation 20, what imitation adds under Lamarckian inheritance less what it adds under Darwinian.
   - text: Lamarckian inheritance raises innate fitness.
     outcome: innate_final
-    higher: *lamarck
-    than: *neither
+    higher: {inheritance: lamarckian, imitation: none}
+    than: &neither {inheritance: darwinian, imitation: none}
   - text: Imitation lowers innate fitness, since it hides poor genotypes from selection.
     outcome: innate_final
-    lower: *imitation
+    lower: {inheritance: darwinian, imitation: best}
     than: *neither
-  # To be tested in Python:
-  # - Lamarckian inheritance lowers genetic diversity, and imitation raises it.
-  # - They are substitutes: imitation adds less mean adult fitness under Lamarckian inheritance.
+  - text: Lamarckian inheritance lowers genetic diversity.
+    tests: imitation_vs_lamarck.py:lamarck_lowers_diversity
+    note: *lamarck
+  - text: Imitation raises genetic diversity.
+    tests: imitation_vs_lamarck.py:imitation_raises_diversity
+    note: *imitation
