@@ -31,7 +31,7 @@ figures:
     where: {schedule: [0:100, 4:100], elite_share: 0.1}
     caption: >-
       A line above that of 0:100 is a Baldwin effect, and one below it a hiding effect. The lines of costly
-      learning nearly coincide. On the needle, innate fitness is the share of the population that is born on it.
+      learning nearly coincide, and on the needle they do. There, innate fitness is the share that is born on the needle.
   - <<: *curves
     name: adults
     title: Adult fitness with free, costly and no learning
@@ -40,20 +40,23 @@ figures:
   - <<: *curves
     name: no-elite
     title: Innate fitness without an elite
-    where: {elite_share: 0}
-    caption: Without an elite, no genotype is safe from crossover and mutation.
+    panels: k
+    where: {elite_share: 0, k: [0, 2, 6]}
+    caption: >-
+      Without an elite, no genotype is safe from crossover and mutation. At K = 14 and on the needle, which are left
+      out, innate fitness then stays at about that of random genotypes.
 claims:
-  - text: On NK landscapes, free learning hides genetic differences, and innate fitness is lower after 20 generations.
+  - text: On NK landscapes, free learning has a hiding effect after 20 generations.
     outcome: innate_final
     lower: {schedule: 4:20, learning_cost: 0, selection_on: adult}
     than: {schedule: 0:20}
     where: {problem: nk}
-  - text: It is still lower after 100 generations.
+  - text: It still has one after 100 generations.
     outcome: innate_final
     lower: &free {schedule: 4:100, learning_cost: 0, selection_on: adult}
     than: {schedule: 0:100}
     where: {problem: nk, elite_share: 0.1}
-  - text: On the needle, learning gives selection a slope, and innate fitness is higher after 100 generations, at any cost.
+  - text: On the needle, learning gives a Baldwin effect after 100 generations, whether free or costly.
     outcome: innate_final
     higher: {schedule: 4:100}
     than: {schedule: 0:100}
@@ -73,7 +76,7 @@ claims:
     higher: {schedule: 4:100, learning_cost: 0.1}
     than: {schedule: 0:100}
     where: {k: [6, 14], elite_share: 0.1}
-  - text: On the smooth landscape there is no better peak to find, and costly learning comes within 0.02 of none.
+  - text: On the smooth landscape, costly learning comes within 0.02 of none.
     outcome: innate_final
     equal: {schedule: 4:100, learning_cost: 0.1}
     to: {schedule: 0:100}

@@ -45,7 +45,7 @@ figures:
     where: {budget: null, schedule: 16:50}
     caption: In each generation, the two have spent the same number of evaluations.
 claims:
-  - text: After 50 generations, Baldwinian search is ahead of Lamarckian search, which inherits the deception.
+  - text: After 50 generations, Baldwinian search is ahead of Lamarckian search.
     outcome: best_ever
     higher: {inheritance: darwinian}
     than: {inheritance: lamarckian}

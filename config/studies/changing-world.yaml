@@ -8,3 +8,10 @@ sweeps:
 figures:
   - {name: schedules, title: Best fitness over five environments, x: schedule, colour: change_amount, panels: inheritance}
   - {name: curves, title: Recovery after each change, kind: curve, where: {change_amount: 0.33, inheritance: lamarckian, schedule: [0:100, 4:20, 100:0]}}
+claims:
+  - text: Darwinian hybrids beat pure learning.
+    higher: {schedule: [1:50, 4:20, 9:10, 19:5], inheritance: darwinian}
+    than: {schedule: 100:0}
+  - text: Lamarckian 19:5 beats pure learning.
+    higher: {schedule: 19:5, inheritance: lamarckian}
+    than: {schedule: 100:0}

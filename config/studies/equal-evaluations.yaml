@@ -20,3 +20,13 @@ figures:
     versus: {schedule: 0:100}
     log_x: true
     caption: 4,550 evaluations are what 0:100 spends in 100 events, and 60,950 what 4:20 does.
+claims:
+  - text: At equal evaluations, 4:20 beats both pure evolution and pure learning.
+    outcome: best_ever
+    higher: {schedule: 4:20}
+    than: {schedule: [0:100, 100:0]}
+  - text: It does with 15,000 evaluations or more.
+    outcome: best_ever
+    higher: {schedule: 4:20}
+    than: {schedule: [0:100, 100:0]}
+    where: {budget: [15000, 60950]}

@@ -78,8 +78,9 @@ claims:
   - text: The dearer the lessons, the fewer evolve.
     outcome: lessons
     falls_with: lesson_cost
+    note: See the steps as well as the slopes, since nearly all of the fall is from no cost to the smallest.
     where: {learning: climb, elite_share: 0.1, change_every: null}
-  - text: The more rugged the landscape, the fewer evolve, since climbs are shorter.
+  - text: The more rugged the landscape, the fewer evolve.
     outcome: lessons
     falls_with: k
     where: *costly

@@ -35,3 +35,17 @@ figures:
     where: {schedule: 0:100}
     versus: {schedule: 4:20}
     log_x: true
+claims:
+  - text: Learners that examine 5 genes and always take the best come within 0.02 of the hybrid.
+    outcome: best_ever
+    equal: {schedule: 100:0, genes_examined: 5, accept_worse: 1}
+    to: {schedule: 4:20}
+    within: 0.02
+  - text: Pure evolution falls short of the hybrid at every mutation rate.
+    outcome: best_ever
+    lower: {schedule: 0:100}
+    than: {schedule: 4:20}
+  - text: After 20 generations, innate fitness is lower with learning than without.
+    outcome: innate_final
+    lower: {schedule: 4:20}
+    than: {schedule: 0:20}

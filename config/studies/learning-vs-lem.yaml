@@ -34,3 +34,9 @@ figures:
     panels: k
     where: {k: [2, 6, 14]}
     caption: The hybrids show the best of the present population, and LEM the best so far.
+
+claims:
+  - text: At K = 6 and 10, lem beats pure evolution.
+    higher: {method: lem, use_rules: true}
+    than: {schedule: 0:100}
+    where: {k: [6, 10]}
