@@ -40,6 +40,7 @@ figures:
   - <<: *curves
     name: no-elite
     title: Innate fitness without an elite
+    colour: [schedule, learning_cost]
     panels: k
     where: {elite_share: 0, k: [0, 2, 6]}
     caption: >-

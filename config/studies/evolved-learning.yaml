@@ -62,17 +62,17 @@ figures:
     where: {change_every: 2}
     caption: K is 6, and the elite is the paper's tenth.
 claims:
-  - text: Where lessons have a cost, their number has settled, and the two starts end within 1 of each other.
+  - text: With the paper's elite, costly lessons settle, and the two starts end within 1 of each other.
     <<: &settled {outcome: lessons, equal: {initial_lessons: 0}, to: {initial_lessons: 20}, within: 1}
     where: &costly {lesson_cost: *costs, elite_share: 0.1, change_every: null}
-  - text: Where lessons have a cost, their number settles near 4.
+  - text: With that elite, costly lessons settle near 4.
     <<: &near {outcome: lessons, near: 4, within: 1.5}
     where: *costly
-  - text: Free lessons do not settle near 4, but above it.
+  - text: With that elite, free lessons do not settle near 4, but above it.
     outcome: lessons
     above: 5.5
     where: {lesson_cost: 0, learning: climb, elite_share: 0.1}
-  - text: Lessons that do nothing and cost nothing drift to within 2.5 of 10.
+  - text: With that elite, lessons that do nothing and cost nothing drift to within 2.5 of 10.
     <<: &drifts {outcome: lessons, near: 10, within: 2.5}
     where: {learning: none, elite_share: 0.1}
   - text: The dearer the lessons, the fewer evolve.

@@ -41,10 +41,10 @@ claims:
     equal: {schedule: 100:0, genes_examined: 5, accept_worse: 1}
     to: {schedule: 4:20}
     within: 0.02
-  - text: Pure evolution falls short of the hybrid at every mutation rate.
+  - text: Pure evolution that mutates less or more still falls short of the hybrid.
     outcome: best_ever
-    lower: {schedule: 0:100}
-    than: {schedule: 4:20}
+    lower: {schedule: 0:100, mutation_rate: [0.5/n, 2/n, 4/n, 0.5]}
+    than: {schedule: 4:20, mutation_rate: 1/n}
   - text: After 20 generations, innate fitness is lower with learning than without.
     outcome: innate_final
     lower: {schedule: 4:20}
