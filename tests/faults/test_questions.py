@@ -1,4 +1,4 @@
-"""The bundled studies whose claims read adults from the traces. The view `generations` finds them otherwise."""
+"""Bundled claims that read adults from the traces, checked against the view `generations`."""
 
 import pytest
 
