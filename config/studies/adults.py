@@ -1,7 +1,4 @@
-"""Adults as each lifetime ends, for claims about conditions that have `traces: true`.
-
-The outcome `mean_adult` will not do to compare inheritances: a Lamarckian run ends with newborns.
-"""
+"""Adults as each lifetime ends, for claims about conditions that have `traces: true`."""
 
 
 def of_adults(study, series, **settings):

@@ -45,7 +45,7 @@ figures:
     title: The best adult, where two unrelated environments alternate
     y: best
     where: {schedule: 4:100, environments: 2, change_amount: 1, change_every: [1, 5, 25]}
-claims: # Those in Python read the traces through adults.py.
+claims:
   - text: Over whole lifetimes, Lamarckian populations are fitter where change is slow.
     outcome: average_mean
     higher: {inheritance: lamarckian}

@@ -57,7 +57,7 @@ figures:
     panels: [genes_examined, budget]
     where: {budget: &budgets [4950, 60950]}
     caption: A turn spent copying costs no evaluation, so imitators get more generations from the same budget.
-claims: # Those in Python read the traces through adults.py.
+claims:
   - text: Lamarckian inheritance raises mean adult fitness.
     tests: imitation_vs_lamarck.py:lamarck_raises_fitness
     where: *generations

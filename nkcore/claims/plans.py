@@ -65,7 +65,8 @@ class ClaimPlanner:
         if setting:
             sides, named = self._steps(claim, setting), {setting}
         else:
-            sides, named = self._sides(claim), set.intersection(*map(set, claim.sides.values()))
+            sides = self._sides(claim)
+            named = self._free_to_differ(claim, sides)
         found = matches(self.conditions, self.study.rows, sides, named, self.study.columns)
         if not found.groups:
             differing = ", ".join(self.study.apart((at for side in sides for at in side), named))
@@ -96,6 +97,16 @@ class ClaimPlanner:
             * (len(telling) < len(cases)),
         ]
         return telling, " ".join(filter(None, remarks))
+
+    def _free_to_differ(self, claim: ClaimSettings, sides: list[list[int]]) -> set[str]:
+        """The settings that both sides name, and a method's that one names where the other has no choice."""
+        first, second = map(set, claim.sides.values())
+        return (first & second) | {
+            key
+            for keys, other in ((first, sides[1]), (second, sides[0]))
+            for key in keys.difference(self.study.columns.problem_settings)
+            if count_distinct([self.study.rows[at] for at in other], [key]) == 1
+        }
 
     def _sides(self, claim: ClaimSettings) -> list[list[int]]:
         """`where` spares a side that has none of a setting's values, as a control may not."""

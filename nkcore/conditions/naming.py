@@ -6,6 +6,7 @@ from typing import Any
 from nkcore.lem.improved.settings import LemSettings
 
 _SELF_EXPLAINING = ("problem", "method", "schedule", "inheritance", "path", "network")
+_OF_LEARNING = ("inheritance", "genes_examined", "learning_cost", "selection_on")
 LEM_SWITCHES = tuple(key for key in LemSettings.model_fields if key.startswith("use_"))
 
 
@@ -37,9 +38,7 @@ def _goes_without_saying(column: str, row: Mapping[str, Any], columns: Sequence[
     """A schedule implies the hybrid method, learning's settings mean nothing without learning, and
     imitators climb and lem's parts are on unless a label says otherwise."""
     schedule = row["schedule"] if "schedule" in columns else None
-    if schedule and (
-        column == "method" or (schedule.startswith("0:") and column in ("inheritance", "genes_examined"))
-    ):
+    if schedule and (column == "method" or (schedule.startswith("0:") and column in _OF_LEARNING)):
         return True
     if column == "learning" and "imitation" in columns:
         return bool(row[column] == "climb")

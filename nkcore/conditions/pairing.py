@@ -111,7 +111,7 @@ def matches(
     idle = {key: set[int]() for key in _problem_keys(named, columns) if key in varied}
     unlike, needed = [], distinguishing([rows[at] for at in members], named, columns)
     follows = {key: others for one in members.values() for key, others in one.method.follows.items()}
-    for key in (key for key in varied if key not in named and key not in columns.problem_settings):
+    for key in (key for key in varied if key not in {*named, *columns.problem_settings}):
         own = _idle(members, key)
         values = [{rows[at].get(key) for at in side if at not in own} for side in sides]
         if key not in needed and not set(named).isdisjoint(follows.get(key, ())):
@@ -133,4 +133,4 @@ def matches(
             found = [one for other in looser for one in alike[other].get(tuple(map(rows[at].get, other)), ())]
             if len({number for number, _ in found}) > 1:
                 groups.append([[at for number, at in found if number == side] for side in range(len(sides))])
-    return Matches(sorted(groups), unlike)
+    return Matches(sorted(groups), [key for key in unlike if key not in ("measures", "traces")])

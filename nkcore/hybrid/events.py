@@ -183,7 +183,8 @@ def _live(scene: Scene, log: Log, number: int, start: int, stop: int) -> None:
         if ends_unforeseen and step and spent == budget:
             outcome.events = step
             break
-    outcome.best_adult, outcome.mean_adult = adults if has_adults and condition.forgets else (best, mean)
+    outcome.best_adult = adults[0] if has_adults and condition.forgets else best
+    outcome.mean_adult = adults[1] if has_adults else mean  # which mutation lowers, whatever is inherited
     outcome.best_final, outcome.mean_final, outcome.innate_final = best, mean, innate
     outcome.spent, outcome.best_sum, outcome.mean_sum = spent, best_sum, mean_sum
     outcome.restless = event.restless

@@ -9,12 +9,17 @@ from pathlib import Path
 from nkcore.errors import InputError
 from nkcore.launch.locations import PROFILES
 from nkcore.study.bundled import ROOT, find_study
+from nkcore.usercode.imports import local_imports
 
 
 def _companions(source: Path, text: str, folder: Path) -> list[str]:
-    """The tables, networks and scripts that a study names, and that the folder lacks."""
+    """The tables, networks and scripts that a study names or imports, and that the folder lacks."""
     words = re.findall(r"(?<![\w./-])(?:[\w-]+/)*[\w-]+(?:\.\w+)+", text)
     named = {word for word in words if not word.endswith(".yaml") and (source.parent / word).is_file()}
+    scripts = [source.parent / name for name in named if name.endswith(".py")]
+    named |= {
+        str(file.relative_to(source.parent)) for one in scripts for file in local_imports(one, source.parent)
+    }
     for name in sorted(named):
         if (folder / name).exists() and not filecmp.cmp(folder / name, source.parent / name, shallow=False):
             raise InputError(f"{folder / name} exists already, and is not the example's. Give another folder")

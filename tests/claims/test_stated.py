@@ -120,3 +120,9 @@ def test_a_setting_whose_default_follows_from_a_named_one_is_no_obstacle(plan):
     cases, remark = plan(claim, "learning", method)
     assert cases == [["guess"] * 2, ["greedy_walk"] * 2]
     assert "also differ in undecided_at_birth" in remark
+
+
+def test_every_value_that_one_side_lists_meets_the_other_sides_only_one(plan):
+    method = "[{kind: hybrid}, {kind: hybrid, schedule: 0:20, population_size: [10, 50]}]"
+    claim = "lower: {schedule: 0:20, population_size: [10, 50]}, than: {schedule: 4:20}, where: {k: 2}"
+    assert plan(claim, "population_size", method) == ([["10", "50"], ["50", "50"]], "")

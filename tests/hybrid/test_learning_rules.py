@@ -222,3 +222,9 @@ def test_inheritance_makes_no_difference_without_learning():
         nkcore.simulate(**SMALL, learning="None", inheritance=one) for one in ("darwinian", "lamarckian")
     )
     assert first.computation == second.computation
+
+
+@pytest.mark.parametrize("inheritance", ["darwinian", "lamarckian"])
+def test_the_mean_of_the_last_adults_is_never_that_of_newborns(inheritance):
+    run = nkcore.simulate(**SMALL, inheritance=inheritance, traces=True, replicates=5)
+    assert (run.runs["mean_adult"] == run.traces["mean"][:, -2]).all()
