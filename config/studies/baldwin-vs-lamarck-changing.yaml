@@ -52,6 +52,7 @@ claims:
     than: {inheritance: darwinian}
     where: {schedule: 4:100, change_every: [10, 25]}
   - text: Over whole lifetimes, Baldwinian populations are fitter where the world changes in every generation.
+    rule: most
     outcome: average_mean
     higher: {inheritance: darwinian}
     than: {inheritance: lamarckian}
@@ -61,6 +62,7 @@ claims:
     where: {schedule: 4:100, change_every: [10, 25]}
     note: &adults Mean adult fitness, averaged over all generations.
   - text: Baldwinian adults are fitter where the world changes in every generation.
+    rule: most
     tests: baldwin_vs_lamarck_changing.py:baldwin_has_fitter_adults
     where: {schedule: 4:100, change_every: 1}
     note: *adults

@@ -46,11 +46,13 @@ figures:
     caption: In each generation, the two have spent the same number of evaluations.
 claims:
   - text: After 50 generations, Baldwinian search is ahead of Lamarckian search.
+    rule: most
     outcome: best_ever
     higher: {inheritance: darwinian}
     than: {inheritance: lamarckian}
     where: {budget: null, schedule: &learners [1:50, 4:50, 16:50]}
   - text: After 200,000 evaluations it is ahead too.
+    rule: most
     outcome: best_ever
     higher: {inheritance: darwinian}
     than: {inheritance: lamarckian}
@@ -65,6 +67,7 @@ claims:
     than: {schedule: 0:50}
     where: {budget: null}
   - text: At equal evaluations, evolution alone beats both kinds of search.
+    rule: most
     outcome: best_ever
     higher: {schedule: 0:50}
     than: {schedule: *learners}

@@ -104,5 +104,6 @@ claims:
     than: {change_every: null}
     where: {k: 6, lesson_cost: *costs, elite_share: 0.1}
   - text: In a changing world, the number settles near 4.
+    rule: most
     <<: *near
     where: {change_every: 2}

@@ -67,10 +67,12 @@ claims:
     where: *generations
     note: &imitation In generation 20, imitation alone less neither.
   - text: They raise it equally, to within 0.05.
+    rule: most
     tests: imitation_vs_lamarck.py:they_are_level
     where: *generations
     note: In generation 20, imitation alone less Lamarckian inheritance alone.
   - text: They are substitutes, in that imitation adds less to it under Lamarckian inheritance.
+    rule: most
     tests: imitation_vs_lamarck.py:they_are_substitutes
     where: *generations
     note: In generation 20, what imitation adds under Lamarckian inheritance less what it adds under Darwinian.

@@ -103,9 +103,7 @@ def _reason(judged: list[Judgement], rule: str = "") -> str:
     count = Counter(one.result for one in tests)
     if len(tests) == 1:
         result = "is undecided" if count["undecided"] else f"{tests[0].result} it"
-        sentences = [
-            f"{'The slope' if steps else 'Its one test'} {result}, with an estimate of {tests[0].estimate:.3g}"
-        ]
+        sentences = [f"{'The slope' if steps else 'Its one test'} {result}, at {tests[0].estimate:.3g}"]
     else:
         sentences = [
             f"Of {len(tests):,} {'slopes' if steps else 'tests'}: {count['supports']:,} in support, "

@@ -165,7 +165,10 @@ def test_the_elite_keeps_the_best():
 def test_adults_have_not_forgotten_what_they_learned(settings, event):
     result = nkcore.simulate(n=12, k=8, schedule="2:2", traces=True, **settings)
     for series, traces in result.traces.items():
-        assert (result.runs[f"{series}_adult"] == traces[:, event - 1]).all()
+        adults = (
+            event if series == "best" else min(event, 5)
+        )  # a Lamarckian best is read after the last birth
+        assert (result.runs[f"{series}_adult"] == traces[:, adults - 1]).all()
         assert (result.runs[f"{series}_final"] == traces[:, -1]).all()
         np.testing.assert_allclose(result.runs[f"average_{series}"], traces.mean(axis=1))
 
