@@ -29,8 +29,16 @@ figures:
     colour: [schedule, learning_cost, selection_on]
     panels: [problem, k]
     where: {schedule: [0:100, 4:100], elite_share: 0.1}
+    labels:
+      <<: &without_elite
+        No learning: {schedule: 0:100}
+        Free learning: {schedule: 4:100, learning_cost: 0, selection_on: adult}
+        A cost of 0.1 a step: {learning_cost: 0.1}
+      A cost of 0.01 a step: {learning_cost: 0.01}
+      Selection on lifetime fitness: {selection_on: lifetime}
+      Needle: {problem: needle}
     caption: >-
-      A line above that of 0:100 is a Baldwin effect, and one below it a hiding effect. The lines of costly
+      A line above that of no learning is a Baldwin effect, and one below it a hiding effect. The lines of costly
       learning nearly coincide, and on the needle they do. There, innate fitness is the share that is born on the needle.
   - <<: *curves
     name: adults
@@ -40,9 +48,9 @@ figures:
   - <<: *curves
     name: no-elite
     title: Innate fitness without an elite
-    colour: [schedule, learning_cost]
     panels: k
     where: {elite_share: 0, k: [0, 2, 6]}
+    labels: *without_elite
     caption: >-
       Without an elite, no genotype is safe from crossover and mutation. At K = 14 and on the needle, which are left
       out, innate fitness then stays at about that of random genotypes.

@@ -31,9 +31,14 @@ figures:
     colour: &treatments [inheritance, imitation, sample]
     panels: [genes_examined, k]
     where: &generations {budget: null}
-    caption: >-
-      Learners examine 1 gene above (stochastic) and all 15 below (steepest). An imitator with no sample looks
-      at everyone.
+    labels: &names
+      Neither: {inheritance: darwinian, imitation: none}
+      Imitating the best of 3: {inheritance: darwinian, sample: 3}
+      Imitating the best of all: {inheritance: darwinian, imitation: best, sample: all}
+      Lamarckian inheritance: {inheritance: lamarckian, imitation: none}
+      Both, with the best of 3: {inheritance: lamarckian, sample: 3}
+      Both, with the best of all: {inheritance: lamarckian, imitation: best, sample: all}
+    caption: Learners examine 1 gene above (stochastic) and all 15 below (steepest).
   - <<: *curves
     name: best-adults
     title: The best adult under imitation, Lamarckian inheritance, both and neither
@@ -54,6 +59,7 @@ figures:
     x: k
     y: best_ever
     colour: *treatments
+    labels: *names
     panels: [genes_examined, budget]
     where: {budget: &budgets [4950, 60950]}
     caption: A turn spent copying costs no evaluation, so imitators get more generations from the same budget.

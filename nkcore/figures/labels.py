@@ -51,7 +51,9 @@ _NEWBORNS = " (Darwinian hybrids: as newborns)"
 
 def title_of(column: str, rows: Sequence[Mapping[str, Any]] = ()) -> str:
     """`rows` are the conditions shown, which decide what fitness is called."""
-    title = _TITLES.get(column, _capital(column.replace("_", " ").strip()))
+    title = _TITLES.get(column, capital(column.replace("_", " ").strip()))
+    if column == "change_every" and len(units := {row["change_unit"] for row in rows}) == 1:
+        return f"{units.pop() or 'events'} between changes".capitalize()
     if rows and not any(map(has_events, rows)) and column == "step":
         return "Checkpoint"
     if column in ("best_final", "mean_final") and any(map(_may_end_newborn, rows)):
@@ -91,7 +93,7 @@ def axis_and_legend(titles: Sequence[str]) -> tuple[str, list[str]]:
     if not end or start + end >= min(map(len, words)):
         return "; ".join(titles), list(titles)
     parts = [words[0][:start] + words[0][-end:], *(own[start:-end] for own in words)]
-    axis, *legend = (_capital(" ".join(part)) for part in parts)
+    axis, *legend = (capital(" ".join(part)) for part in parts)
     return axis, legend
 
 
@@ -100,7 +102,7 @@ def _shared_words(titles: Sequence[Sequence[str]]) -> int:
     return len(list(takewhile(lambda words: len(set(words)) == 1, zip(*titles, strict=False))))
 
 
-def _capital(words: str) -> str:
+def capital(words: str) -> str:
     return words[:1].upper() + words[1:] if words[:1].isascii() else words  # β is not Β
 
 

@@ -7,7 +7,7 @@ from nkcore.conditions.columns import RECORDS
 from nkcore.conditions.naming import label_of
 from nkcore.conditions.selecting import has_events, schedule_of
 from nkcore.figures.curves import curve_points, shows_medians
-from nkcore.figures.labels import axis_and_legend, value_title
+from nkcore.figures.labels import axis_and_legend, capital, value_title
 from nkcore.figures.points import outcome_points
 from nkcore.layout.figure_plans import FigurePlan, FigureSettings, plan_figure, shown_columns
 from nkcore.settings import SettingError, normal
@@ -82,4 +82,4 @@ def _note(figure: Mapping[str, Any], rows: Rows, study: Rows, medians: bool) -> 
             sentences.append("No point: one of the two conditions never succeeded")
     if figure["kind"] == "curve" and len(set(map(has_events, rows))) > 1:
         sentences.append("A hybrid shows its present population; an optimiser's best is its best so far")
-    return " ".join(f"{sentence}." for sentence in sentences if sentence)
+    return " ".join(f"{capital(sentence)}." for sentence in sentences if sentence)
