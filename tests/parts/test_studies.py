@@ -127,6 +127,7 @@ def test_a_replay_has_the_numbers_of_the_study(folder):
 def test_no_part_can_take_the_name_of_a_column(folder):
     folder.edit(sweeps=[{"problem": {"kind": "nk", "n": 5, "k": 1}, "method": METHOD}]).compute()
     views = "SELECT column_name FROM duckdb_columns WHERE table_name IN (SELECT view_name FROM duckdb_views)"
+    views += " AND table_name NOT LIKE 'claim%'"  # which have no settings
     names = {re.sub("_(se|low|high)$", "", name) for (name,) in folder.sql(views)}
     assert len(names) > 100 and names <= built_in_names()
 
