@@ -21,6 +21,7 @@ _HOMES = {
     "Optimizer": "optimize.optimizer",
     "minimize": "optimize.minimize",
     "maximize": "optimize.minimize",
+    "Evaluation": "lem.outcome",
     "Infeasible": "evaluation.call",
     "FailureWarning": "evaluation.failures",
 }

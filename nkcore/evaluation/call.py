@@ -1,15 +1,16 @@
 """One call of a user's objective, and the forms that its failure can take."""
 
-import math
+import contextlib
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from nkcore.lem.result import Failure, Outcome, not_finite
+from nkcore.errors import InputError
+from nkcore.lem.outcome import Evaluation, Failure, Outcome, checked
 from nkcore.lem.space import Space
 
 Objective = Callable[[dict[str, Any]], Any]
@@ -21,23 +22,41 @@ class Infeasible(Exception):
 
 
 def as_outcome(value: Any, maximize: bool) -> Outcome:
-    """What an objective returned, as a finite number or a failure."""
+    """What an objective returned, as finite numbers or a failure."""
     if isinstance(value, Failure):
         return value
     if isinstance(value, Infeasible):
         return Failure("infeasible", str(value)[:MAX_MESSAGE] or "marked as infeasible")
     if isinstance(value, BaseException):
         return Failure("error", describe_error(value))
-    if isinstance(value, np.ndarray) and np.ma.is_masked(value):
-        return Failure("invalid", "the value was masked")
-    number = value.item() if isinstance(value, np.ndarray | np.generic) and value.size == 1 else value
     try:
-        number = None if isinstance(number, str | bytes) else float(number)
-    except (TypeError, ValueError, OverflowError, RuntimeError):
-        number = None
-    if number is None:
-        return Failure("invalid", f"the value was {value!r:.200}, which is not a number")
-    return number if math.isfinite(number) else not_finite(number, maximize)
+        if isinstance(value, Evaluation):
+            return checked(Evaluation(_number("the value", value.value), _constraints(value)), maximize)
+        return checked(_number("the value", value), maximize)
+    except InputError as error:
+        return Failure("invalid", str(error))
+
+
+def _number(name: str, value: Any) -> float:
+    if isinstance(value, np.ndarray) and np.ma.is_masked(value):
+        raise InputError(f"{name} was masked")
+    number = value.item() if isinstance(value, np.ndarray | np.generic) and value.size == 1 else value
+    with contextlib.suppress(TypeError, ValueError, OverflowError, RuntimeError):
+        if not isinstance(number, str | bytes):
+            return float(number)
+    raise InputError(f"{name} was {value!r:.200}, which is not a number")
+
+
+def _constraints(evaluation: Evaluation) -> tuple[float, ...]:
+    given = evaluation.constraints
+    if isinstance(given, np.ndarray):
+        given = given.ravel()
+    elif isinstance(given, Mapping | Set | str) or not isinstance(given, Iterable):
+        given = [given]
+    listed = list(given)
+    if any(isinstance(one, bool | np.bool_) for one in listed):  # True would count as a violation
+        raise InputError("a constraint was True or False; give a number that is at most 0 where it is met")
+    return tuple(_number(f"constraint {number}", one) for number, one in enumerate(listed, start=1))
 
 
 def describe_error(error: BaseException, caller: str = __file__) -> str:
@@ -54,7 +73,7 @@ class Timed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Call:
     """An objective as a function from a row to an outcome. Only an interrupt gets out of it."""
 
     objective: Objective

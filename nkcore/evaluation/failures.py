@@ -6,7 +6,8 @@ import re
 from collections import Counter
 from typing import TypeGuard
 
-from nkcore.lem.result import Failure, ObjectiveError, Outcome, Result
+from nkcore.lem.outcome import Failure, Outcome
+from nkcore.lem.result import ObjectiveError, Result
 from nkcore.lem.search import MAX_REJECTED
 
 _TIMED_OUT = "timed out after {} s"  # read back from journals, so it must not change

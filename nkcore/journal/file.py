@@ -21,7 +21,7 @@ from nkcore.errors import InputError
 from nkcore.evaluation.call import Timed
 from nkcore.evaluation.failures import limit_exceeded
 from nkcore.journal.records import Record, Records
-from nkcore.lem.result import Failure
+from nkcore.lem.outcome import Failure
 from nkcore.lem.settings import OptimizerSettings
 from nkcore.lem.space import Nominal, Space
 from nkcore.usercode.fingerprint import Parts

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nkcore.evaluation.failures import is_fault, limit_exceeded, timed_out
-from nkcore.lem.result import Failure, Outcome
+from nkcore.lem.outcome import Failure, Outcome
 
 
 class Record(NamedTuple):

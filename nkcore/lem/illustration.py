@@ -50,7 +50,7 @@ def illustration(seed: int = SEED) -> list[Step]:
     rows = np.array([list(digits) for digits in FIRST_POPULATION], dtype=float)
     steps = []
     for _ in range(2):
-        lem.tell(rows, -fitness(rows))
+        lem.tell(rows, -fitness(rows), np.empty((len(rows), 0)))
         rows = lem.ask()
         high, low = lem.groups
         steps.append(Step(lem.population.rows, high.rows, low.rows, lem.hypothesis, rows))

@@ -7,6 +7,7 @@ import numpy as np
 
 from nkcore.lem.aq import AQ
 from nkcore.lem.learning import choose_groups, instantiate
+from nkcore.lem.outcome import violations
 from nkcore.lem.population import Population, chances, draw, merge, survivors
 from nkcore.lem.rules import Hypothesis, Learner
 from nkcore.lem.settings import DarwinianSettings, DuolemSettings, Selection
@@ -19,7 +20,7 @@ class Evolution:
 
     def __init__(self, space: Space, settings: Any, rng: np.random.Generator) -> None:
         self.space, self.settings, self.rng = space, settings, rng
-        self.population = Population(np.empty((0, len(space))), np.empty(0))
+        self.population = Population(np.empty((0, len(space))), np.empty(0), np.empty(0))
         self.told = 0
 
     def ask(self) -> np.ndarray:
@@ -30,9 +31,10 @@ class Evolution:
             return self.space.sample(self.rng, size)
         return self.births()
 
-    def tell(self, rows: np.ndarray, costs: np.ndarray) -> None:
+    def tell(self, rows: np.ndarray, costs: np.ndarray, constraints: np.ndarray) -> None:
         self.told += len(rows)
-        pool = merge(Population(rows, costs), self.population)  # newcomers win ties, and so cross plateaus
+        newcomers = Population(rows, costs, np.nan_to_num(violations(constraints)))
+        pool = merge(newcomers, self.population)  # newcomers win ties, and so cross plateaus
         size, survival = self.settings.population_size, self.survival()
         if survival == "truncation":
             self.population = pool.take(slice(size))
@@ -114,7 +116,9 @@ class Unilem(Evolution):
         high, low = choose_groups(self.population, self.settings)
         if self.first is not None:
             early = choose_groups(self.first, self.settings)[1]
-            worse = early.costs > high.costs[-1]
+            last = high.violations[-1], high.costs[-1]
+            worse = np.array([one > last for one in zip(early.violations, early.costs, strict=True)], bool)
+            worse |= early.costs == np.inf
             low = early.take(worse) if worse.any() else low
         return self._learn(high.rows, low.rows, np.random.default_rng(0))
 

@@ -10,13 +10,17 @@ from nkcore.lem.space import row_keys
 
 
 class Population(NamedTuple):
-    """Distinct rows and their costs, best first. Failed designs cost +inf."""
+    """Distinct rows and their costs, best first. Failed designs cost +inf.
+
+    Feasibility comes first: an infeasible design costs as much as the worst feasible one, plus its violation.
+    """
 
     rows: np.ndarray
     costs: np.ndarray
+    violations: np.ndarray  # 0 for a failure
 
     def take(self, which: np.ndarray | slice) -> "Population":
-        return Population(self.rows[which], self.costs[which])
+        return Population(self.rows[which], self.costs[which], self.violations[which])
 
     def cost_range(self) -> float:
         """From the best cost to the worst that is not a failure."""
@@ -26,13 +30,23 @@ class Population(NamedTuple):
 
 def merge(*parts: Population) -> Population:
     """The parts as one population, with each design once, at its best cost. An earlier part wins a tie."""
-    rows, costs = np.concatenate([p.rows for p in parts]), np.concatenate([p.costs for p in parts])
-    order = np.argsort(costs, kind="stable")
+    rows, costs, violations = (np.concatenate(column) for column in zip(*parts, strict=True))
+    if violations.any():
+        costs = _penalised(costs, violations)
+    order = np.lexsort((violations, costs))
     first: dict[bytes, int] = {}
     for key, index in zip(row_keys(rows[order]), order.tolist(), strict=True):
         first.setdefault(key, index)
     order = np.array(list(first.values()), dtype=np.intp)
-    return Population(rows[order], costs[order])
+    return Population(rows[order], costs[order], violations[order])
+
+
+def _penalised(costs: np.ndarray, violations: np.ndarray) -> np.ndarray:
+    feasible = costs[(violations == 0) & (costs < np.inf)]
+    worst = feasible.max() if len(feasible) else 0.0
+    with np.errstate(over="ignore"):
+        above = np.maximum(worst + violations, np.nextafter(worst, np.inf))
+    return np.where(violations > 0, np.minimum(above, sys.float_info.max), costs)
 
 
 def chances(costs: np.ndarray, selection: Selection, tournament_size: int) -> np.ndarray:

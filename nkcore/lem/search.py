@@ -3,14 +3,17 @@
 import contextlib
 import numbers
 from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
-from nkcore.lem.result import ObjectiveError, Outcome, Result, Tally
+from nkcore.lem.outcome import Evaluation, Outcome
+from nkcore.lem.result import ObjectiveError, Result
 from nkcore.lem.rules import Hypothesis, Learner
 from nkcore.lem.settings import OptimizerSettings
 from nkcore.lem.space import Space
 from nkcore.lem.strategy import Strategy, ask_batch, build_strategy
+from nkcore.lem.tally import FAILED, Score, Tally, as_arrays
 from nkcore.settings import SettingError
 
 MAX_REJECTED = 20_000  # proposals in a row that `feasible` may turn down
@@ -36,6 +39,7 @@ def search(
     *,
     maximize: bool = False,
     repair: RowsToRows | None = None,
+    constraints: RowsToRows | None = None,
     starts: np.ndarray | None = None,
     feasible: RowsToRows | None = None,
     learner: Learner | None = None,
@@ -44,7 +48,8 @@ def search(
 ) -> Result:
     """Run one method on one problem. A run with a larger budget begins with the run with a smaller one.
 
-    `evaluate_rows` gives a value for each row, or NaN or a `Failure`. Values after the one that ends
+    `evaluate_rows` gives a value for each row, or NaN, an `Evaluation` or a `Failure`.
+    Beside plain values, `constraints` may give an array [row, constraint]. Values after the one that ends
     the run are not counted, and a generator is not asked for them. `starts` are evaluated first.
     Each batch passes through three optional steps on its way to `evaluate_rows`:
 
@@ -66,11 +71,12 @@ def search(
             places = chosen[: settings.budget - tally.count]
             if recall is not None:
                 rows[places] = recall(tally.count, rows[places])
-            paid = _evaluate(rows[places], evaluate_rows, tally)
-            costs = np.full(len(rows), np.inf)
-            costs[places[: len(paid)]] = paid
+            paid = _evaluate(rows[places], evaluate_rows, constraints, tally)
+            scores = [FAILED] * len(rows)
+            for place, score in zip(places, paid, strict=False):
+                scores[place] = score
             end = chosen[len(paid)] if len(paid) < len(chosen) else len(rows)
-            strategy.tell(rows[:end], costs[:end])
+            strategy.tell(rows[:end], *as_arrays(scores[:end], tally.width))
             rejected = 0 if len(chosen) else rejected + len(rows)
             if rejected >= MAX_REJECTED:
                 tally.stopped = "infeasible"
@@ -82,24 +88,24 @@ def search(
 
 
 def _evaluate(
-    rows: np.ndarray, evaluate_rows: Callable[[np.ndarray], Iterable[Outcome]], tally: Tally
-) -> np.ndarray:
-    """The costs of the rows, up to the one that ends the run."""
+    rows: np.ndarray,
+    evaluate_rows: Callable[[np.ndarray], Iterable[Any]],
+    constraints: RowsToRows | None,
+    tally: Tally,
+) -> list[Score]:
+    """The scores of the rows, up to the one that ends the run."""
     if not len(rows):
-        return np.empty(0)
+        return []
     outcomes = evaluate_rows(rows)
-    counted = []
-    try:
-        for outcome in outcomes.tolist() if isinstance(outcomes, np.ndarray) else outcomes:
-            counted.append(tally.count_one(outcome))
-            if tally.stopped:
-                break
-    finally:
-        costs = np.array(counted[: len(rows)])
-        tally.keep(rows[: len(costs)], costs)
-    if len(counted) > len(rows) or (len(counted) < len(rows) and not tally.stopped):
-        raise ValueError(f"evaluate_rows gave {len(counted)} values for {len(rows)} rows")
-    return costs
+    outcomes = outcomes.tolist() if isinstance(outcomes, np.ndarray) else outcomes
+    if constraints:
+        outcomes = map(Evaluation, outcomes, constraints(rows).tolist())
+    scores = []
+    for row, outcome in zip(rows, outcomes, strict=True):
+        scores.append(tally.add(row, outcome))
+        if tally.stopped:
+            break
+    return scores
 
 
 def _so_far(tally: Tally, strategy: Strategy) -> Result:

@@ -26,11 +26,12 @@ class Strategy(Protocol):
         """
         ...
 
-    def tell(self, rows: np.ndarray, costs: np.ndarray) -> None:
+    def tell(self, rows: np.ndarray, costs: np.ndarray, constraints: np.ndarray) -> None:
         """Take in at least one evaluated row. Lower costs are better; +inf is a failed or infeasible design.
 
-        Costs are never NaN or -inf. The rows need not be those asked for: they may be repaired, a part
-        of a batch, or starting designs told before any `ask`.
+        Costs are the objective's own, and never NaN or -inf. `constraints` is [row, constraint], met where
+        at most 0, and NaN for a failure. It has no columns if there are none, or before the first success.
+        Rows may be told late, in any order, never, or without having been asked for.
         """
         ...
 

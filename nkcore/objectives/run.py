@@ -12,7 +12,8 @@ from typing import IO, Any
 
 from nkcore.errors import InputError
 from nkcore.evaluation.call import MAX_MESSAGE, Infeasible, Objective, describe_error
-from nkcore.lem.result import Failure, Outcome, Result
+from nkcore.lem.outcome import Failure, Outcome
+from nkcore.lem.result import Result
 from nkcore.lem.settings import OptimizerSettings
 from nkcore.objectives.settings import PythonSettings
 from nkcore.objectives.watch import Watch

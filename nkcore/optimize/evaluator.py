@@ -8,11 +8,12 @@ from typing import Any, NoReturn, Protocol, Self
 import numpy as np
 from tqdm import tqdm
 
-from nkcore.evaluation.call import Evaluation, Timed
+from nkcore.evaluation.call import Call, Timed
 from nkcore.evaluation.failures import Streak, is_fault
 from nkcore.evaluation.settings import EvaluationSettings
 from nkcore.journal.file import Journal
-from nkcore.lem.result import Failure, ObjectiveError, Outcome, Result
+from nkcore.lem.outcome import Failure, Outcome
+from nkcore.lem.result import ObjectiveError, Result
 from nkcore.workers.pool import Task, Workers
 
 Feasible = Callable[[dict[str, Any]], bool]
@@ -38,7 +39,7 @@ class Guard(Protocol):
 class Evaluator:
     """Gives a batch's outcomes in the order of its rows, whatever the order in which they end."""
 
-    evaluation: Evaluation
+    evaluation: Call
     how: EvaluationSettings
     workers: Workers | None
     journal: Journal | None
@@ -145,7 +146,7 @@ class Evaluator:
 
     def _note_best(self, row: np.ndarray, outcome: Outcome) -> None:
         sign = -1 if self.evaluation.maximize else 1
-        if not isinstance(outcome, Failure) and (self._best is None or sign * outcome < sign * self._best[0]):
+        if isinstance(outcome, float) and (self._best is None or sign * outcome < sign * self._best[0]):
             self._best = outcome, row
             self.bar.set_postfix_str(f"best={outcome:.6g}", refresh=False)
         self.bar.update()

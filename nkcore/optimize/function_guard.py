@@ -15,7 +15,7 @@ import numpy as np
 from nkcore.errors import InputError
 from nkcore.evaluation.call import Objective
 from nkcore.journal.file import Journal
-from nkcore.lem.result import Failure, Outcome
+from nkcore.lem.outcome import Failure, Outcome
 from nkcore.lem.space import Space
 from nkcore.optimize.evaluator import Feasible
 from nkcore.usercode.fingerprint import Fingerprint, differences, is_code

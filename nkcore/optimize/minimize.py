@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from nkcore.evaluation.call import Evaluation, Objective
+from nkcore.evaluation.call import Call, Objective
 from nkcore.evaluation.failures import FailureWarning, describe_failures, is_fault, nothing_worked
 from nkcore.evaluation.settings import EvaluationSettings
 from nkcore.journal.file import Journal, describe_method
@@ -130,7 +130,7 @@ def optimize(
     if not isinstance(journal, str | os.PathLike | None):
         raise SettingError("journal", f"must be the path of a file; got {journal!r:.80}")
     seed, start_rows = checked_seed(seed), space.encode_all("starts", () if starts is None else starts)
-    evaluation = Evaluation(objective, space, how.goal == "maximize")
+    evaluation = Call(objective, space, how.goal == "maximize")
     with ExitStack() as stack:
         record = workers = None
         if guard or how.workers > 1 or how.timeout:

@@ -8,12 +8,13 @@ import numpy as np
 from nkcore.errors import InputError
 from nkcore.evaluation.call import as_outcome
 from nkcore.lem.methods import method_settings
-from nkcore.lem.result import Result, Stop, Tally
+from nkcore.lem.result import Result, Stop
 from nkcore.lem.rules import Hypothesis, Learner
 from nkcore.lem.search import checked_seed, whole_number
 from nkcore.lem.settings import MAX_BUDGET
 from nkcore.lem.space import Space, Variable
 from nkcore.lem.strategy import ask_batch, build_strategy
+from nkcore.lem.tally import Score, Tally, as_arrays
 
 MAX_BATCH = 1_000_000
 
@@ -47,7 +48,7 @@ class Optimizer:
         self._strategy = build_strategy(self.space, self.settings, rng, learner)
         self._tally = Tally(self.space, self.settings, self.maximize, give_up=None)
         self._unasked = np.empty((0, len(self.space)))  # the rest of the strategy's batch
-        self._told: list[tuple[np.ndarray, np.ndarray]] = []  # held until that batch is through
+        self._told: list[tuple[np.ndarray, Score]] = []  # held until that batch is through
         self._awaited = 0  # designs asked for and not yet told
 
     def ask(self, count: int | None = None) -> list[dict[str, Any]]:
@@ -79,9 +80,7 @@ class Optimizer:
         if len(outcomes) != len(rows):
             raise InputError(f"values: has {len(outcomes)} values for {len(rows)} designs")
         if outcomes:
-            costs = np.array([self._tally.count_one(outcome) for outcome in outcomes])
-            self._tally.keep(rows, costs)
-            self._told.append((rows, costs))
+            self._told += [(row, self._tally.add(row, one)) for row, one in zip(rows, outcomes, strict=True)]
         self._awaited = max(0, self._awaited - len(rows))
         if self.stopped or not (self._awaited or len(self._unasked)):
             self._pass_on()
@@ -93,7 +92,7 @@ class Optimizer:
 
     @property
     def best(self) -> dict[str, Any] | None:
-        return None if self._tally.best_row is None else self.space.decode(self._tally.best_row)
+        return None if self._tally.best.row is None else self.space.decode(self._tally.best.row)
 
     @property
     def value(self) -> float:
@@ -109,5 +108,6 @@ class Optimizer:
 
     def _pass_on(self) -> None:
         if self._told:
-            self._strategy.tell(*(np.concatenate(parts) for parts in zip(*self._told, strict=True)))
+            rows, scores = zip(*self._told, strict=True)
+            self._strategy.tell(np.array(rows), *as_arrays(list(scores), self._tally.width))
             self._told.clear()

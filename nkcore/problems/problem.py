@@ -20,3 +20,5 @@ class Problem:
     optimum: float | None = None  # the best possible value, where it is known
     threshold: float | None = None  # the value that counts as solved when a study sets no target
     repair: Callable[[np.ndarray], np.ndarray] | None = None  # rows to the valid rows that replace them
+    # Rows to an array [row, constraint]. A design is feasible where each is at most 0.
+    constraints: Callable[[np.ndarray], np.ndarray] | None = None

@@ -91,6 +91,7 @@ def _run_problem(subject: Subject, problem: Problem, method: OptimizerSettings, 
         seed,
         maximize=subject.settings.goal == "maximize",
         repair=problem.repair,
+        constraints=problem.constraints,
     )
     run = _summarise(result, method, target, time.process_time() - began)
     run.columns["best_solution"] = (

@@ -13,7 +13,7 @@ import cloudpickle
 import numpy as np
 
 from nkcore.errors import InputError
-from nkcore.evaluation.call import Evaluation, Timed
+from nkcore.evaluation.call import Call, Timed
 
 _GENERATORS = (random.Random, np.random.BitGenerator, np.random.RandomState, np.random.SeedSequence)
 _CHILDREN = 2**31  # a SeedSequence counts its children in 32 bits
@@ -54,7 +54,7 @@ class _Reseeding:
     generator gives the same numbers with any number of workers, and after a resume.
     """
 
-    evaluation: Evaluation
+    evaluation: Call
     seed: int
     _origins: dict[Any, int] = field(default_factory=dict)  # by generator
     _modules: int = 0
@@ -92,7 +92,7 @@ class _Packer(cloudpickle.Pickler):
         return super().reducer_override(value)
 
 
-def pack(evaluation: Evaluation, seed: int) -> IO[bytes]:
+def pack(evaluation: Call, seed: int) -> IO[bytes]:
     """A temporary file for `worker.py` to read, which lasts until it is closed."""
     file = tempfile.NamedTemporaryFile(prefix=".nkcore-")  # noqa: SIM115
     pickle.dump((sys.path, sys.argv), file)

@@ -19,10 +19,10 @@ from pathlib import Path
 import numpy as np
 
 from nkcore.errors import InputError
-from nkcore.evaluation.call import Evaluation, Timed
+from nkcore.evaluation.call import Call, Timed
 from nkcore.evaluation.failures import timed_out
 from nkcore.evaluation.settings import EvaluationSettings
-from nkcore.lem.result import Failure, Outcome
+from nkcore.lem.outcome import Failure, Outcome
 from nkcore.workers.parcel import pack
 from nkcore.workers.worker import PARCEL_VARIABLE
 
@@ -78,7 +78,7 @@ class Workers:
     """A pool that starts its processes as they are needed, and replaces those that die or overrun."""
 
     def __init__(
-        self, evaluation: Evaluation, how: EvaluationSettings, seed: int, environment: Mapping[str, str]
+        self, evaluation: Call, how: EvaluationSettings, seed: int, environment: Mapping[str, str]
     ) -> None:
         self._parcel = pack(evaluation, seed)
         self._environment = {**os.environ, **environment, PARCEL_VARIABLE: self._parcel.name}

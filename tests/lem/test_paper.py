@@ -23,7 +23,7 @@ def generations(method, count, problem=SPHERE, **values):
     for _ in range(count):
         rows = strategy.ask()
         yield strategy
-        strategy.tell(rows, problem.evaluate(rows))
+        strategy.tell(rows, problem.evaluate(rows), np.empty((len(rows), 0)))
 
 
 def children(space, parents, crossover=(0.0, 15.0), mutation=(0.0, 20.0)):
@@ -47,7 +47,7 @@ def children(space, parents, crossover=(0.0, 15.0), mutation=(0.0, 20.0)):
     ],
 )
 def test_groups(costs, values, high, low):
-    pool = Population(np.arange(len(costs))[:, None], np.array(costs, dtype=float))
+    pool = Population(np.arange(len(costs))[:, None], np.array(costs, dtype=float), np.zeros(len(costs)))
     groups = choose_groups(pool, method_settings("unilem", values))
     assert [group.costs.tolist() for group in groups] == [high, low]
 
@@ -79,12 +79,14 @@ def test_selection_has_the_textbook_distributions():
 
 
 def test_merging_drops_copies_and_ranks_earlier_parts_first():
-    new, old = (Population(np.array(rows), np.ones(2)) for rows in ([[1.0], [2.0]], [[3.0], [1.0]]))
+    new, old = (
+        Population(np.array(rows), np.ones(2), np.zeros(2)) for rows in ([[1.0], [2.0]], [[3.0], [1.0]])
+    )
     assert merge(new, old).rows.ravel().tolist() == [1, 2, 3]
 
 
 def test_merging_drops_copies_whose_costs_differ_by_noise():
-    merged = merge(Population(np.array([[1.0], [2.0], [1.0]]), np.array([0.3, 0.2, 0.1])))
+    merged = merge(Population(np.array([[1.0], [2.0], [1.0]]), np.array([0.3, 0.2, 0.1]), np.zeros(3)))
     assert (merged.rows.ravel().tolist(), merged.costs.tolist()) == ([1, 2], [0.1, 0.2])
 
 
@@ -124,7 +126,7 @@ def test_duolem_changes_mode_only_when_progress_is_small():
     lem = build_strategy(SPHERE.space, method_settings("duolem", {}), np.random.default_rng(0))
     for generation in range(12):
         rows = lem.ask()
-        lem.tell(rows, np.linspace(0, 1, len(rows)) - generation)
+        lem.tell(rows, np.linspace(0, 1, len(rows)) - generation, np.empty((len(rows), 0)))
         assert lem.learning
 
 

@@ -48,7 +48,7 @@ class ImprovedLem:
         self._context.seen.add(rows)
         return rows
 
-    def tell(self, rows: np.ndarray, costs: np.ndarray) -> None:
+    def tell(self, rows: np.ndarray, costs: np.ndarray, constraints: np.ndarray | None = None) -> None:
         self._context.seen.add(rows)
         self._context.landmarks.add(rows, costs)
         if self._phase:
