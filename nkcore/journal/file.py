@@ -57,6 +57,7 @@ def _describe_space(space: Space) -> list[list[Any]]:
             name,
             type(v).__name__.lower(),
             list(v.values) if isinstance(v, Nominal) else [float(v.low), float(v.high)],
+            *([] if isinstance(v, Nominal) or not v.scale else [v.scale]),
         ]
         for name, v in space.variables.items()
     ]

@@ -1,11 +1,11 @@
 """Attributional rules, the hypotheses made of them, and what a learner of hypotheses must do."""
 
 from collections.abc import Iterable, Mapping
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
-from nkcore.lem.space import INTEGER, REAL, Nominal, Space
+from nkcore.lem.space import INTEGER, REAL, Nominal, Space, is_number
 
 
 class Rule:
@@ -36,13 +36,23 @@ class Rule:
                 self.values[column], mentioned[column] = np.array(allowed), True
         self.columns = np.flatnonzero(mentioned)  # the variables that the rule mentions
 
-    def covers(self, rows: np.ndarray) -> np.ndarray:
-        """For each row, whether it meets every condition."""
+    def covers(self, rows: Any) -> Any:
+        """For each row or design, whether it meets every condition. One design gives one answer."""
+        if _is_one(rows):
+            return bool(self.covers([rows])[0])
+        if not isinstance(rows, np.ndarray):
+            rows = [self.space.encode(one) if isinstance(one, Mapping) else one for one in rows]
+            rows = np.reshape(rows, (len(rows), len(self.space)))
         part = rows[:, self.columns]
         met = ((part >= self.low[self.columns]) & (part <= self.high[self.columns])).all(axis=1)
         for column, allowed in self.values.items():
             met &= (rows[:, column, None] == allowed).any(axis=1)
         return met
+
+    def in_units_of(self, space: Space) -> "Rule":
+        """This rule about the coordinates of a space, as one about the space itself."""
+        low, high = space.from_coordinates(np.array([self.low, self.high]))
+        return Rule(space, low, high, self.values, self.support)
 
     @property
     def conditions(self) -> list[str]:
@@ -59,14 +69,20 @@ class Rule:
             indices = self.values.get(column, range(int(low), int(high) + 1))
             return "= " + " v ".join(str(variable.values[index]) for index in indices)
         if variable.kind == INTEGER:
-            joint = " v " if high == low + 1 else ".."
+            joint = " v " if high == low + (variable.step or 1) else ".."
             return f"= {int(low)}" if low == high else f"= {int(low)}{joint}{int(high)}"
+        if variable.step:
+            return f"= {low:.15g}" if low == high else f"= {low:.15g}..{high:.15g}"
         start, end = _distinct_texts(low, high)
         if low == high:
             return f"= {start}"
         if high == variable.high:
             return f"> {start}"
         return f"< {end}" if low == variable.low else f"= {start}..{end}"
+
+
+def _is_one(rows: Any) -> bool:
+    return isinstance(rows, Mapping) or (len(rows) > 0 and is_number(rows[0]))
 
 
 def _distinct_texts(low: float, high: float) -> tuple[str, str]:
@@ -80,9 +96,9 @@ def _distinct_texts(low: float, high: float) -> tuple[str, str]:
 class Hypothesis(tuple[Rule, ...]):
     """Rules, of which a design must meet at least one. It prints a rule to a line."""
 
-    def covers(self, rows: np.ndarray) -> np.ndarray:
-        """For each row, whether any rule covers it."""
-        met = np.zeros(len(rows), dtype=bool)
+    def covers(self, rows: Any) -> Any:
+        """For each row or design, whether any rule covers it. One design gives one answer."""
+        met = False if _is_one(rows) else np.zeros(len(rows), dtype=bool)
         for rule in self:
             met |= rule.covers(rows)
         return met

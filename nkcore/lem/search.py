@@ -60,12 +60,14 @@ def search(
     The run gives up if `give_up` evaluations fail before one succeeds. A `KeyboardInterrupt` or an
     `ObjectiveError` that ends it gets the run so far as its attribute `result`.
     """
-    strategy = build_strategy(space, settings, np.random.default_rng(checked_seed(seed)), learner)
+    strategy = build_strategy(space.coordinates, settings, np.random.default_rng(checked_seed(seed)), learner)
     tally = Tally(space, settings, maximize, give_up)
     rejected = 0
     try:
         while not tally.stopped:
-            rows = ask_batch(strategy, settings.min_batch) if starts is None or not len(starts) else starts
+            if starts is None or not len(starts):
+                starts = space.from_coordinates(ask_batch(strategy, settings.min_batch))
+            rows = starts
             rows, starts = np.array(rows if repair is None else repair(rows), dtype=float), None
             chosen = np.arange(len(rows)) if feasible is None else np.flatnonzero(feasible(rows))
             places = chosen[: settings.budget - tally.count]
@@ -76,7 +78,7 @@ def search(
             for place, score in zip(places, paid, strict=False):
                 scores[place] = score
             end = chosen[len(paid)] if len(paid) < len(chosen) else len(rows)
-            strategy.tell(rows[:end], *as_arrays(scores[:end], tally.width))
+            strategy.tell(space.to_coordinates(rows[:end]), *as_arrays(scores[:end], tally.width))
             rejected = 0 if len(chosen) else rejected + len(rows)
             if rejected >= MAX_REJECTED:
                 tally.stopped = "infeasible"
@@ -84,7 +86,7 @@ def search(
         tally.stopped = "interrupt" if isinstance(ending, KeyboardInterrupt) else "failures"
         vars(ending)["result"] = _so_far(tally, strategy)
         raise
-    return tally.result(Hypothesis(strategy.rules()))
+    return tally.result(Hypothesis(rule.in_units_of(space) for rule in strategy.rules()))
 
 
 def _evaluate(

@@ -11,7 +11,7 @@ MAX_BUDGET = 100_000_000
 MAX_TRAINING = 20_000
 SEARCH_SOURCE = (
     *JIT_SOURCE,
-    *(f"lem/{name}.py" for name in ("aq", "rules", "settings", "space", "star", "strategy")),
+    *(f"lem/{name}.py" for name in ("aq", "rules", "settings", "space", "star", "strategy", "variables")),
     *(f"lem/{name}.py" for name in ("outcome", "result", "search", "tally")),
     "problems/landscapes.py",
     "problems/problem.py",

@@ -2,119 +2,49 @@
 
 import json
 import math
-import numbers
-from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from nkcore.errors import InputError
+from nkcore.lem.variables import INTEGER, NOMINAL, REAL, Integer, Nominal, Real, Variable, is_number
 from nkcore.settings import SettingError
 
-REAL, INTEGER, NOMINAL = 0, 1, 2
+__all__ = ["INTEGER", "NOMINAL", "REAL", "Integer", "Nominal", "Real", "Space", "Variable", "is_number"]
 MAX_VARIABLES = 10_000
-_LARGEST = {REAL: 1e150, INTEGER: 10**15}  # squares stay finite, and a float holds every integer
+_EXAMPLE = "{'rate': Real(0, 1)}"
 
-
-def is_number(value: object) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool)
-
-
-@dataclass(frozen=True)
-class _Range:
-    low: float
-    high: float
-    kind = REAL
-
-    def __post_init__(self) -> None:
-        for side, bound in (("low", self.low), ("high", self.high)):
-            if not is_number(bound) or not abs(bound) <= _LARGEST[self.kind]:
-                raise InputError(f"{self}: {side} must be a finite number within ±{_LARGEST[self.kind]:g}")
-            if self.kind == INTEGER and bound != math.floor(bound):
-                raise InputError(f"{self}: {side} must be a whole number")
-        if self.low > self.high:
-            raise InputError(f"{self}: the bounds are reversed; low must not exceed high")
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.low!r}, {self.high!r})"
-
-    def encode(self, value: Any) -> float:
-        if not is_number(value) or not self.low <= value <= self.high or (self.kind == INTEGER and value % 1):
-            raise InputError(f"{value!r:.80} is not in {self}")
-        return float(value)
-
-
-class Real(_Range):
-    """A real variable from `low` to `high`."""
-
-
-class Integer(_Range):
-    """An integer variable from `low` to `high`, both included."""
-
-    kind = INTEGER
-
-
-class Nominal:
-    """A variable that takes one of several values, which have no order."""
-
-    kind = NOMINAL
-    low = 0
-
-    def __init__(self, values: Iterable[Any]) -> None:
-        # A set's order changes between processes, and with it the run that a seed gives.
-        if isinstance(values, str | bytes | Set) or not isinstance(values, Iterable):
-            raise InputError(f"Nominal takes a list of values, such as ['a', 'b']; got {values!r:.80}")
-        self.values = tuple(values.tolist() if isinstance(values, np.ndarray) else values)
-        self.high = len(self.values) - 1
-        if not self.values:
-            raise InputError("Nominal([]): needs at least one value")
-        plain = [repr(value) for value in self.values if isinstance(value, str | int | float | None)]
-        if len(set(plain)) < len(plain):
-            raise InputError(f"{self!r:.80}: a value is listed twice")
-
-    def __repr__(self) -> str:
-        return f"Nominal({list(self.values)!r})"
-
-    def encode(self, value: Any) -> float:
-        matches = [i for i, own in enumerate(self.values) if _equal(own, value)]
-        if not matches:
-            raise InputError(f"{value!r:.80} is not in {self!r:.200}")
-        # 1, 1.0 and True are equal, and yet may be three choices.
-        return float(min(matches, key=lambda i: type(self.values[i]) is not type(value)))
-
-
-def _equal(a: Any, b: Any) -> bool:
-    if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
-        return np.array_equal(a, b)
-    try:
-        return a is b or bool(a == b)
-    except (ValueError, RuntimeError):  # == is elementwise, here or in something that they hold
-        if isinstance(a, Mapping) and isinstance(b, Mapping):
-            return a.keys() == b.keys() and all(_equal(a[key], b[key]) for key in a)
-        sequences = isinstance(a, list | tuple) and isinstance(b, list | tuple)
-        return sequences and len(a) == len(b) and all(map(_equal, a, b))
-
-
-Variable = Real | Integer | Nominal
+Design = Any  # a dict by name, or an array if the space is a list of bounds
 
 
 class Space:
-    """Named variables, in the order given.
+    """Named variables, in the order given; or a list of bounds, whose designs are arrays.
+
+    Rows are in the user's units. Methods search `coordinates`, which has no log scales or steps.
 
     >>> Space({"rate": Real(0, 1), "shape": Nominal(["a", "b"])}).encode({"rate": 0.5, "shape": "b"})
     array([0.5, 1. ])
     """
 
-    def __init__(self, variables: "Mapping[str, Variable] | Space") -> None:
+    def __init__(self, variables: Any) -> None:
+        self.is_list: bool = not isinstance(variables, Mapping)
         if isinstance(variables, Space):
-            variables = variables.variables
+            variables, self.is_list = variables.variables, variables.is_list
+        elif self.is_list:
+            variables = _named_bounds(variables)
         _check(variables)
         self.variables: dict[str, Variable] = dict(variables)
         self.names = tuple(variables)
         self.low = np.array([variable.low for variable in variables.values()], dtype=float)
         self.high = np.array([variable.high for variable in variables.values()], dtype=float)
         self.kinds = np.array([variable.kind for variable in variables.values()], dtype=np.int64)
+        self._scaled = {
+            column: one
+            for column, one in enumerate(variables.values())
+            if not isinstance(one, Nominal) and one.scale
+        }
 
     def __len__(self) -> int:
         return len(self.names)
@@ -122,8 +52,34 @@ class Space:
     def __repr__(self) -> str:
         return f"Space({self.variables!r})"
 
-    def encode(self, design: Mapping[str, Any]) -> np.ndarray:
+    @property
+    def size(self) -> float:
+        """The number of its designs."""
+        return math.prod(float(variable.size) for variable in self.variables.values())
+
+    @cached_property
+    def coordinates(self) -> "Space":
+        plain = {self.names[column]: variable.coordinate for column, variable in self._scaled.items()}
+        return Space(self.variables | plain) if plain else self
+
+    def to_coordinates(self, rows: np.ndarray) -> np.ndarray:
+        mapped = np.array(rows, dtype=float)
+        for column, variable in self._scaled.items():
+            mapped[:, column] = variable.to_coordinates(mapped[:, column])
+        return mapped
+
+    def from_coordinates(self, coordinates: np.ndarray) -> np.ndarray:
+        mapped = np.array(coordinates, dtype=float)
+        for column, variable in self._scaled.items():
+            mapped[:, column] = variable.from_coordinates(mapped[:, column])
+        return mapped
+
+    def encode(self, design: Design) -> np.ndarray:
         """A design as a row. A design that is not in the space is refused."""
+        if self.is_list and not isinstance(design, Mapping):
+            if (not isinstance(design, list | tuple) and np.ndim(design) != 1) or len(design) != len(self):
+                raise InputError(f"a design is an array of {len(self)} numbers; got {design!r:.80}")
+            design = dict(zip(self.names, design, strict=True))
         if not isinstance(design, Mapping):
             raise InputError(f"a design is a dict with a value for each variable; got {design!r:.80}")
         for name in design:
@@ -139,10 +95,10 @@ class Space:
                 raise InputError(f"{name}: {error}") from None
         return row
 
-    def encode_all(self, key: str, designs: Iterable[Mapping[str, Any]]) -> np.ndarray:
+    def encode_all(self, key: str, designs: Iterable[Design]) -> np.ndarray:
         """Designs as rows. An error names `key`, the argument that they came in, and the design."""
         if isinstance(designs, Mapping | str) or not isinstance(designs, Iterable):
-            raise SettingError(key, f"must be a list of designs, each a dict; got {designs!r:.80}")
+            raise SettingError(key, f"must be a list of designs; got {designs!r:.80}")
         rows = []
         for number, design in enumerate(designs, start=1):
             try:
@@ -151,8 +107,12 @@ class Space:
                 raise SettingError(key, f"design {number}: {error}") from None
         return np.array(rows).reshape(-1, len(self))
 
-    def decode(self, row: np.ndarray) -> dict[str, Any]:
-        """A row as a design of plain floats, ints and nominal values."""
+    def decode(self, row: np.ndarray) -> Design:
+        """A row as the objective gets it."""
+        return row.copy() if self.is_list else self.to_dict(row)
+
+    def to_dict(self, row: np.ndarray) -> dict[str, Any]:
+        """A row by name, as plain floats, ints and nominal values."""
         design = dict(zip(self.names, row.tolist(), strict=True))
         for column in np.flatnonzero(self.kinds).tolist():
             name = self.names[column]
@@ -162,11 +122,12 @@ class Space:
 
     def to_text(self, row: np.ndarray) -> str:
         """A row as a JSON object, with every digit."""
-        return json.dumps(self.decode(row), ensure_ascii=False)
+        return json.dumps(self.to_dict(row), ensure_ascii=False)
 
     def sample(self, rng: np.random.Generator, count: int) -> np.ndarray:
-        """Rows drawn uniformly."""
-        return uniform(rng, self.low, self.high, self.kinds != REAL, count)
+        """Rows drawn uniformly, each variable on its own scale."""
+        plain = self.coordinates
+        return self.from_coordinates(uniform(rng, plain.low, plain.high, plain.kinds != REAL, count))
 
 
 def row_keys(rows: np.ndarray) -> list[bytes]:
@@ -182,12 +143,29 @@ def uniform(
     return np.minimum(low + np.where(whole, np.floor(steps), steps), high)
 
 
-def _check(variables: object) -> None:
-    example = "{'rate': Real(0, 1)}"
-    if not isinstance(variables, Mapping):
-        raise InputError(f"space: must be a dict of variables, such as {example}; got {variables!r:.80}")
+def _named_bounds(bounds: Any) -> dict[str, Variable]:
+    if hasattr(bounds, "lb") and hasattr(bounds, "ub"):  # SciPy's Bounds
+        bounds = np.column_stack([bounds.lb, bounds.ub])
+    if not isinstance(bounds, list | tuple | np.ndarray):
+        raise InputError(
+            f"space: must be a dict of variables, such as {_EXAMPLE}, or a list of bounds; got {bounds!r:.80}"
+        )
+    variables: dict[str, Variable] = {}
+    for index, one in enumerate(bounds.tolist() if isinstance(bounds, np.ndarray) else bounds):
+        if isinstance(one, list | tuple | np.ndarray) and len(one) == 2:
+            try:
+                one = Real(*one)
+            except InputError as error:
+                raise InputError(f"space: x{index}: {error}") from None
+        if not isinstance(one, Real | Integer):
+            raise InputError(f"space: x{index} must be (low, high), a Real or an Integer; got {one!r:.80}")
+        variables[f"x{index}"] = one
+    return variables
+
+
+def _check(variables: Mapping[Any, Any]) -> None:
     if not variables:
-        raise InputError(f"space: is empty; name at least one variable, as in {example}")
+        raise InputError(f"space: is empty; name at least one variable, as in {_EXAMPLE}")
     if len(variables) > MAX_VARIABLES:
         raise InputError(f"space: has {len(variables):,} variables; the limit is {MAX_VARIABLES:,}")
     for name, variable in variables.items():

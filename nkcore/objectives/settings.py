@@ -26,16 +26,22 @@ _SCRIPTS = {".py", ".sh", ".r", ".jl", ".m", ".js", ".pl", ".rb"}
 
 def _variable(form: Any) -> Variable:
     match form:
-        case {"real": [low, high]} if len(form) == 1:
-            return Real(low, high)
-        case {"integer": [low, high]} if len(form) == 1:
-            return Integer(low, high)
+        case {"real": [low, high], **scale} if "integer" not in scale:
+            return Real(low, high, **_checked_scale(scale))
+        case {"integer": [low, high], **scale}:
+            return Integer(low, high, **_checked_scale(scale))
         case {"nominal": [*values]} if len(form) == 1:
             for value in values:
                 if not isinstance(value, str | int | float | None):
                     raise InputError(f"a nominal value must be text or a number; put {value} in quotes")
             return Nominal(values)
     raise InputError(f"must be {_FORMS}; got {form!r:.80}")
+
+
+def _checked_scale(scale: dict[Any, Any]) -> dict[str, Any]:
+    for key in scale.keys() - {"log", "step"}:
+        raise InputError(f"must be {_FORMS}. A range may have log or step, and not {key!r:.80}")
+    return scale
 
 
 class ObjectiveSettings(EvaluationSettings, ProblemSettings):
@@ -49,7 +55,9 @@ class ObjectiveSettings(EvaluationSettings, ProblemSettings):
     whole_lists = ("starts", "inputs", "outputs", "command")
 
     kind: str = Field(description="The kind of problem.")
-    space: dict[str, Any] = Field(description=f"The variables by name, each {_FORMS}.")
+    space: dict[str, Any] = Field(
+        description=f"The variables by name, each {_FORMS}. A range may add `log: true` or a `step`."
+    )
     starts: list[dict[str, Any]] = Field([], description="Designs to evaluate first.")
     inputs: list[str] = Field(
         [], description="Other files or folders, an edit to which must rerun the problem."

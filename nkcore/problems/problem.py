@@ -7,7 +7,7 @@ import numpy as np
 
 from nkcore.lem.space import Space
 
-COMMON_SOURCE = ("lem/space.py", "problems/problem.py")
+COMMON_SOURCE = ("lem/space.py", "lem/variables.py", "problems/problem.py")
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def test_nominal_values_may_hold_arrays():
     ("build", "cause"),
     [
         (lambda: Space({}), "empty"),
-        (lambda: Space([Real(0, 1)]), "must be a dict"),
+        (lambda: Space(Real(0, 1)), "must be a dict"),
         (lambda: Space({"x": (0, 1)}), "x must be a Real"),
         (lambda: Space({f"x{i}": Real(0, 1) for i in range(10_001)}), "limit is 10,000"),
         (lambda: Real(2, 1), "reversed"),
