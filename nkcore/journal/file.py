@@ -21,7 +21,7 @@ from nkcore.errors import InputError
 from nkcore.evaluation.call import Timed
 from nkcore.evaluation.failures import limit_exceeded
 from nkcore.journal.records import Record, Records
-from nkcore.lem.result import Failure
+from nkcore.lem.outcome import Failure
 from nkcore.lem.settings import OptimizerSettings
 from nkcore.lem.space import Nominal, Space
 from nkcore.usercode.fingerprint import Parts
@@ -57,6 +57,7 @@ def _describe_space(space: Space) -> list[list[Any]]:
             name,
             type(v).__name__.lower(),
             list(v.values) if isinstance(v, Nominal) else [float(v.low), float(v.high)],
+            *([] if isinstance(v, Nominal) or not v.scale else [v.scale]),
         ]
         for name, v in space.variables.items()
     ]
