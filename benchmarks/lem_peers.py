@@ -1,14 +1,17 @@
 """The optimisers that `lem` is measured against. Each runs until `evaluate` raises.
 
-Like `lem`, both start at the centre with a deviation of a fifth of each range. Each restart doubles the
-population and begins at a random place (IPOP).
+All start where `lem` does, with a deviation or a radius of a fifth of each range. Each restart begins at a
+random place, and doubles the population if there is one (IPOP).
 """
 
+import functools
 import math
 from collections.abc import Callable, Iterator
 
+import cma
 import cmaes
 import numpy as np
+import scipy.optimize
 
 from nkcore.lem.space import INTEGER, NOMINAL, REAL, Space
 
@@ -54,3 +57,28 @@ def catcma(space: Space, evaluate: Evaluate, seed: int) -> None:
             if len(nominal):
                 rows[:, nominal] = [solution.c.argmax(axis=1) for solution in solutions]
             optimizer.tell(list(zip(solutions, evaluate(rows), strict=True)))
+
+
+def lq_cma_es(space: Space, evaluate: Evaluate, seed: int) -> None:
+    """Unbounded, like `cma_es`."""
+    for mean, options in _starts(space, seed):
+        settings = {"popsize": options["population_size"], "seed": 1 + options["seed"], "verbose": -9}
+        step = 0.2 * (space.high - space.low).max()
+        cma.fmin_lq_surr2(lambda row: float(evaluate(np.array([row]))[0]), mean, step, settings)
+
+
+def cobyqa(space: Space, evaluate: Evaluate, seed: int, start: np.ndarray | None = None) -> None:
+    """With a `start`, the problem has constraints, which `evaluate` gives after the cost."""
+    # Variables are scaled to [-1, 1] here: with its option `scale`, SciPy 1.17 evaluates outside the bounds.
+    middle, half = (space.high + space.low) / 2, (space.high - space.low) / 2
+    once = functools.lru_cache(None)(lambda x: np.atleast_1d(evaluate(middle + half * np.array([x]))[0]))
+    limits = scipy.optimize.NonlinearConstraint(lambda x: once(tuple(x))[1:], -np.inf, 0)
+    for restarts, (mean, _) in enumerate(_starts(space, seed)):
+        scipy.optimize.minimize(
+            lambda x: once(tuple(x))[0],
+            ((mean if restarts or start is None else start) - middle) / half,
+            method="COBYQA",
+            bounds=[(-1, 1)] * len(space),
+            constraints=() if start is None else limits,
+            options={"initial_tr_radius": 0.4, "final_tr_radius": 1e-7},
+        )

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import cocoex
 import ioh
+import lem_constrained
 import numpy as np
 
 import nkcore
@@ -25,6 +26,8 @@ class Case(NamedTuple):
     space: Space
     errors: Callable[[np.ndarray], np.ndarray]
     targets: list[float]  # easy, loose and tight
+    constraints: Callable[[np.ndarray], np.ndarray] | None = None
+    start: np.ndarray | None = None
 
 
 def _case(space: Space, errors: Callable[[np.ndarray], np.ndarray]) -> Case:
@@ -101,3 +104,16 @@ def failing(number: int, n: int, instance: int) -> Case:
         return np.where(beyond, np.nan, whole.errors(rows))
 
     return _case(whole.space, errors)
+
+
+def constrained(name: str, n: int, instance: int) -> Case:
+    """The size is the problem's own, and instances differ in their start. Targets: 10%, 1% and 0.01%."""
+    formula, bounds, best = lem_constrained.PROBLEMS[name]
+    space = _space([Real(*ends) for ends in bounds])
+    return Case(
+        space,
+        lambda rows: formula(*rows.T)[0] - best,
+        [abs(best) * share for share in (0.1, 0.01, 1e-4)],
+        lambda rows: np.transpose(formula(*rows.T)[1:]),
+        space.sample(np.random.default_rng([instance, 2006]), 1)[0],
+    )

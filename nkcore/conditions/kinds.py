@@ -15,6 +15,7 @@ from nkcore.landscapes.targeted.settings import FujiSettings, NeedleSettings, Tr
 from nkcore.lem.methods import METHODS as OPTIMIZERS
 from nkcore.objectives.settings import CommandSettings, PythonSettings
 from nkcore.parts.scripts import Scripts
+from nkcore.problems.engineering import EngineeringSettings
 from nkcore.problems.evaporator.settings import EvaporatorSettings
 from nkcore.problems.filter_design import FilterDesignSettings
 from nkcore.problems.filter_identification.settings import FilterIdentificationSettings
@@ -42,6 +43,7 @@ PROBLEMS: Mapping[str, type[ProblemSettings]] = _by_kind(
     FilterIdentificationSettings,
     FilterDesignSettings,
     EvaporatorSettings,
+    EngineeringSettings,
     PythonSettings,
     CommandSettings,
 )

@@ -14,7 +14,7 @@ from nkcore.lem.improved.guesses import guesses
 from nkcore.lem.improved.instantiation import Distribution
 from nkcore.lem.improved.memory import Archive
 from nkcore.lem.improved.model import Model
-from nkcore.lem.improved.phase import Context
+from nkcore.lem.improved.phase import GIVE_UP, Context
 from nkcore.lem.improved.screen import SURPLUS, RuleScreen
 from nkcore.lem.space import row_keys
 
@@ -22,12 +22,10 @@ TRUST = 2.0  # the leverage at which the model's errors are as large as the diff
 MOST_LEVERAGE = 6.0  # designs ranked for each that is evaluated
 FOLLOW_GUESS = 2.5  # below this leverage guesses do not steer: on rugged ground they would shrink the step
 BEND = 0.7  # how fast a trusted model's curvature shapes the Gaussian
-GIVE_UP = 0.03  # a restart ends when its recent costs vary by this share of its gap to the run's best
 
 
 class Proposal(NamedTuple):
     drawn: np.ndarray  # the point from which the row was rounded
-    predicted: float
     guessed: bool
 
 
@@ -69,11 +67,11 @@ class Drift:
         count = round(batch * self._leverage)
         rows, drawn = self._distribution.sample(SURPLUS * count)
         kept = self._screen.choose(rows, count)
-        rows, drawn, predicted = self._ranked(rows[kept], drawn[kept])
+        rows, drawn = self._ranked(rows[kept], drawn[kept])
         chosen = self._context.seen.fresh(rows)[:batch]
         guessed = len(rows) - count
         for key, place in zip(row_keys(rows[chosen]), chosen.tolist(), strict=True):
-            self._proposals[key] = Proposal(drawn[place].copy(), predicted[place], place < guessed)
+            self._proposals[key] = Proposal(drawn[place].copy(), place < guessed)
         rest = np.arange(len(rows)) >= guessed
         rest[chosen] = False
         # A caller who asks for many batches at once has enough real results to steer by.
@@ -90,12 +88,13 @@ class Drift:
         self._told.append((rows, costs))
         if sum(len(part) for _, part in self._told) >= self._batch:
             self._advance(*map(np.concatenate, zip(*self._told, strict=True)))
-            self._told, self._unevaluated, self._proposals = [], [], {}
+            self._told, self._unevaluated = [], []
+            self._proposals = dict(list(self._proposals.items())[-1000:])  # the others may never be told
 
-    def _ranked(self, rows: np.ndarray, drawn: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The model's best guess, then the rows from the best predicted to the worst; and the predictions."""
+    def _ranked(self, rows: np.ndarray, drawn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The model's best guess, then the rows from the best predicted to the worst."""
         if not self._model.fitted:
-            return rows, drawn, np.full(len(rows), np.nan)
+            return rows, drawn
         count, own = len(rows), guesses(self._model)
         rows, drawn = np.concatenate([rows, own]), np.concatenate([drawn, self._context.coding.units(own)])
         predicted = self._model.predict(rows)
@@ -103,19 +102,19 @@ class Drift:
         order = np.concatenate(
             [[count + predicted[count:].argmin()], predicted[:count].argsort(kind="stable")]
         )
-        return rows[order], drawn[order], predicted[order]
+        return rows[order], drawn[order]
 
     def _advance(self, rows: np.ndarray, costs: np.ndarray) -> None:
         """End a generation."""
         leverage, gaussian = self._leverage, self._distribution.gaussian
         proposals = [
-            self._proposals.get(key) or Proposal(units, np.nan, False)
+            self._proposals.pop(key, None) or Proposal(units, False)
             for key, units in zip(row_keys(rows), self._context.coding.units(rows), strict=True)
         ]
-        drawn, predicted, guessed = map(np.array, zip(*proposals, strict=True))
+        drawn, guessed = map(np.array, zip(*proposals, strict=True))
         self._recent_bests.append(float(costs.min()))
         if self._model.fitted:
-            self._judge(self._model.scaled(costs) - predicted)
+            self._judge(self._model.scaled(costs) - self._model.predict(rows))
         if self._context.use_model:
             self._model.fit(self.archive.rows, self.archive.costs, gaussian.metric)
         if costs.min() == costs.max():
@@ -131,7 +130,6 @@ class Drift:
 
     def _judge(self, errors: np.ndarray) -> None:
         """Compare the model's errors on designs that it had not seen with the differences it predicted."""
-        errors = errors[~np.isnan(errors)]
         if len(errors) > 1:
             log_error = math.log((errors.std(ddof=1) + 1e-100) / (self._predicted_spread + 1e-100))
             self._log_error += 0.3 * (min(max(log_error, -3), 2) - self._log_error)

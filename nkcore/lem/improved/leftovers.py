@@ -1,7 +1,6 @@
-"""What to propose when the phases find nothing new, as happens when a small space is nearly used up."""
+"""What to propose when the phases have nothing: all designs have failed, or a small space is nearly used up."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -11,20 +10,26 @@ from nkcore.lem.improved.phase import Context
 BATCH = 16
 
 
-def leftovers(context: Context) -> Iterator[np.ndarray]:
-    """Batches of unseen designs, in random order. They end when none can be found."""
-    coding, rng, space = context.coding, context.rng, context.coding.space
-    sizes = [int(size) + 1 for size in (space.high - space.low)[coding.free]]
-    if coding.whole.all() and math.prod(sizes) <= REMEMBERED:
-        order = rng.permutation(math.prod(sizes))
-        for start in range(0, len(order), BATCH):
-            numbers = order[start : start + BATCH]
+class Leftovers:
+    def __init__(self, context: Context) -> None:
+        self._context, space = context, context.coding.space
+        self._sizes = [int(size) + 1 for size in (space.high - space.low)[context.coding.free]]
+        self._listed = context.coding.whole.all() and math.prod(self._sizes) <= REMEMBERED
+        self._numbers: np.ndarray | None = None  # of the designs that are still to come
+
+    def batch(self) -> np.ndarray:
+        """Unseen designs, in random order; none if none can be found."""
+        context, space = self._context, self._context.coding.space
+        if not self._listed:
+            return context.unseen(space.sample(context.rng, BATCH))
+        if self._numbers is None:
+            self._numbers = context.rng.permutation(math.prod(self._sizes))
+        while len(self._numbers):
+            numbers, self._numbers = self._numbers[:BATCH], self._numbers[BATCH:]
             rows = np.tile(space.low, (len(numbers), 1))
-            for column, size in zip(coding.free, sizes, strict=True):
+            for column, size in zip(context.coding.free, self._sizes, strict=True):
                 numbers, digits = np.divmod(numbers, size)
                 rows[:, column] += digits
             if len(rows := context.unseen(rows)):
-                yield rows
-    else:
-        while len(rows := context.unseen(space.sample(rng, BATCH))):
-            yield rows
+                return rows
+        return context.nothing

@@ -1,10 +1,19 @@
 """What the search remembers, in bounded memory."""
 
+from collections import deque
+from collections.abc import Iterator
+from hashlib import blake2b
+
 import numpy as np
 
 from nkcore.lem.space import row_keys
 
 REMEMBERED = 250_000
+
+
+def _hashes(rows: np.ndarray) -> list[int]:
+    """Python's own hashes differ between processes, so a pickled run would forget."""
+    return [int.from_bytes(blake2b(key, digest_size=8).digest()) for key in row_keys(rows)]
 
 
 class Seen:
@@ -17,15 +26,34 @@ class Seen:
     def add(self, rows: np.ndarray) -> None:
         if len(self._newer) > REMEMBERED:
             self._older, self._newer = self._newer, set()
-        self._newer.update(map(hash, row_keys(rows)))
+        self._newer.update(_hashes(rows))
 
     def fresh(self, rows: np.ndarray) -> np.ndarray:
         """The positions of the rows that are new, and no copy of an earlier row."""
         first: dict[int, int] = {}
-        for position, key in enumerate(map(hash, row_keys(rows))):
+        for position, key in enumerate(_hashes(rows)):
             if key not in self._newer and key not in self._older:
                 first.setdefault(key, position)
         return np.array(list(first.values()), dtype=np.int64)
+
+
+class History:
+    """The whole run's latest designs that did not fail, with their outputs: the cost, then the constraints."""
+
+    LATEST = 400
+
+    def __init__(self) -> None:
+        self._pairs: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=self.LATEST)
+        self.width = 1
+
+    def add(self, rows: np.ndarray, outputs: np.ndarray) -> None:
+        self.width, usable = max(self.width, outputs.shape[1]), np.isfinite(outputs).all(axis=1)
+        # Worst first, so that the best of a long list of starting designs stay.
+        order = np.flatnonzero(usable)[outputs[usable, 0].argsort(kind="stable")[::-1]]
+        self._pairs.extend(zip(rows[order], outputs[order], strict=True))
+
+    def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        return iter(self._pairs)
 
 
 class Archive:
@@ -69,6 +97,10 @@ class Landmarks:
         if (room := self.FIRST - self._first.count) > 0:
             self._first.add(rows[:room], costs[:room])
         self.best.add(rows, costs)
+
+    @property
+    def all_failed(self) -> bool:
+        return bool(len(self.best.costs) and self.best.costs[0] == np.inf)
 
     def all(self) -> tuple[np.ndarray, np.ndarray]:
         return union(self.best, self._first)

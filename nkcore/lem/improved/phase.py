@@ -6,8 +6,10 @@ from typing import Protocol
 import numpy as np
 
 from nkcore.lem.improved.coding import Coding
-from nkcore.lem.improved.memory import Landmarks, Seen
+from nkcore.lem.improved.memory import History, Landmarks, Seen
 from nkcore.lem.rules import Learner
+
+GIVE_UP = 0.03  # a restart ends when its recent gains are this share of its gap to the run's best
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Context:
     use_model: bool
     landmarks: Landmarks
     seen: Seen = field(default_factory=Seen)
+    history: History = field(default_factory=History)
 
     @property
     def nothing(self) -> np.ndarray:

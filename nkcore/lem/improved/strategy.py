@@ -1,25 +1,24 @@
-"""`lem`, the default method: which phase runs when. docs/lem-default.md explains the whole."""
+"""`lem`, the default method. docs/lem-default.md explains the whole."""
 
-import itertools
-import math
-from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from nkcore.lem.aq import AQ
-from nkcore.lem.improved.breeding import Breeding
 from nkcore.lem.improved.coding import Coding
-from nkcore.lem.improved.drift import Drift
-from nkcore.lem.improved.leftovers import BATCH, leftovers
+from nkcore.lem.improved.descent import Descent
+from nkcore.lem.improved.leftovers import BATCH, Leftovers
 from nkcore.lem.improved.memory import Landmarks
 from nkcore.lem.improved.phase import Context, Phase
+from nkcore.lem.improved.ranking import Ranking
+from nkcore.lem.improved.schedule import Schedule
 from nkcore.lem.improved.screen import learn_rules
 from nkcore.lem.improved.settings import LemSettings
-from nkcore.lem.improved.sweeps import Sweeps
 from nkcore.lem.rules import Hypothesis, Learner
-from nkcore.lem.space import Space
+from nkcore.lem.space import Space, row_keys
+
+MOST_WAITING = 10_000  # rows that were asked for and not yet told
 
 
 @cache
@@ -34,26 +33,39 @@ class ImprovedLem:
     ) -> None:
         learner = (AQ(maxstar=1) if learner is None else learner) if settings.use_rules else None
         self._context = Context(Coding(space), rng, learner, settings.use_model, Landmarks(len(space)))
-        self._phases = _schedule(self._context, settings.use_sweeps)
-        self._phase = next(self._phases) if (space.high > space.low).any() else None
-        self._leftovers = leftovers(self._context)
+        self._use_sweeps, self._ranking, self._leftovers = settings.use_sweeps, Ranking(), Leftovers(self._context)
+        self._schedule: Schedule | None = None
+        self._phase: Phase | None = None
+        self._proposers: dict[bytes, Phase] = {}
+        self._exhausted = not (space.high > space.low).any()
 
     def ask(self) -> np.ndarray:
         with _blas().limit(limits=1):
             rows = self._from_phases()
-        if rows is None:
-            rows = next(self._leftovers, None)
-        if rows is None:  # every design has been proposed, so there is nothing more to learn
-            self._phase, rows = None, self._context.coding.space.sample(self._context.rng, BATCH)
+        if not len(rows):
+            rows = self._leftovers.batch()
+        if not len(rows):  # every design has been proposed, so there is nothing more to learn
+            self._exhausted, rows = True, self._context.coding.space.sample(self._context.rng, BATCH)
         self._context.seen.add(rows)
         return rows
 
     def tell(self, rows: np.ndarray, costs: np.ndarray, constraints: np.ndarray | None = None) -> None:
-        self._context.seen.add(rows)
-        self._context.landmarks.add(rows, costs)
-        if self._phase:
-            with _blas().limit(limits=1):
-                self._phase.learn(rows, costs)
+        context = self._context
+        outputs = costs[:, None] if constraints is None else np.column_stack([costs, constraints])
+        if outputs.shape[1] > context.history.width:  # the first constraints call for another schedule
+            self._schedule, self._phase, self._proposers = None, None, {}
+        ranks = self._ranking(outputs)
+        context.seen.add(rows)
+        context.landmarks.add(rows, ranks)
+        context.history.add(rows, outputs)
+        if context.landmarks.all_failed:  # the first success will begin the schedule afresh
+            self._schedule, self._phase, self._proposers = None, None, {}
+        # A late result belongs to the phase that asked for it, and would mislead the next one.
+        phases = [self._proposers.pop(key, self._phase) for key in row_keys(rows)]
+        with _blas().limit(limits=1):
+            for phase in filter(None, dict.fromkeys(phases)):
+                own = np.array([other is phase for other in phases])
+                phase.learn(rows[own], (outputs if isinstance(phase, Descent) else ranks)[own])
 
     def rules(self) -> Hypothesis:
         """What sets the run's best designs apart from the worse of its first."""
@@ -63,37 +75,18 @@ class ImprovedLem:
         own_stream = np.random.default_rng(0)  # so that asking does not change the run
         return learn_rules(context.coding.space, context.learner, *context.landmarks.all(), own_stream)
 
-    def _from_phases(self) -> np.ndarray | None:
+    def _from_phases(self) -> np.ndarray:
         """The current phase's batch or, if that phase is over, that of one of the next few."""
-        for _ in range(4):
-            if not self._phase:
-                break
+        context = self._context
+        if self._exhausted or context.landmarks.all_failed:
+            return context.nothing  # while every design fails, nothing beats random ones
+        self._schedule = self._schedule or Schedule(context, self._use_sweeps, context.history.width > 1)
+        for _ in range(8):
+            self._phase = self._phase or self._schedule.next_phase()
             if len(rows := self._phase.propose()):
+                if len(self._proposers) > MOST_WAITING:
+                    self._proposers.clear()
+                self._proposers |= dict.fromkeys(row_keys(rows), self._phase)
                 return rows
-            self._phase = next(self._phases)
-        return None
-
-
-def _schedule(context: Context, use_sweeps: bool) -> Iterator[Phase]:
-    """Each phase is taken up when the one before it has nothing to propose."""
-    coding = context.coding
-    unordered = len(coding.nominal) + (coding.cell == 0.5).sum()  # two values have no order to speak of
-    if coding.whole.all() and 2 * unordered >= len(coding.free):
-        yield from (Breeding(context, restarts) for restarts in itertools.count())
-    for restarts in itertools.count():
-        drift = Drift(context, restarts)
-        if use_sweeps and not restarts:
-            # By now a smooth bowl is solved, and sweeps need not wait for a rugged one to converge.
-            drift.pause_at = 40 + 8 * len(coding.free)
-            yield drift
-            yield from _sweeps(context)
-            drift.pause_at = math.inf
-        yield drift
-        if use_sweeps:
-            yield from _sweeps(context)
-
-
-def _sweeps(context: Context) -> Iterator[Phase]:
-    best = context.landmarks.best
-    if len(best.costs) and best.costs[0] < np.inf:
-        yield Sweeps(context, best.rows[0], float(best.costs[0]))
+            self._phase = None
+        return context.nothing
