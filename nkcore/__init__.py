@@ -21,6 +21,8 @@ _HOMES = {
     "Optimizer": "optimize.optimizer",
     "minimize": "optimize.minimize",
     "maximize": "optimize.minimize",
+    "progress_chart": "figures.progress",
+    "variables_chart": "figures.progress",
     "Evaluation": "lem.outcome",
     "Infeasible": "evaluation.call",
     "FailureWarning": "evaluation.failures",

@@ -28,7 +28,7 @@ def finite_mean(values: np.ndarray) -> np.ndarray:
 class RunOutcome(NamedTuple):
     """A number that each run has. Its column of `runs` and `summary`, and its figures, follow from this."""
 
-    unit: Literal["fitness", "evaluations", "share", "sites", "steps"]
+    unit: Literal["fitness", "evaluations", "share", "sites", "steps", "violation"]
     description: str
     best: bool = False  # whether it is a population's best, and not its mean
 
@@ -61,6 +61,10 @@ RUN_OUTCOMES = {
     ),
     "evaluations_to_target": RunOutcome("evaluations", "Evaluations until it did; null if it never did."),
     "failures": RunOutcome("evaluations", "An optimiser's evaluations that failed or were infeasible."),
+    "found_feasible": RunOutcome(
+        "share", "Whether the best design meets the constraints, if any. If not, the run has no best value."
+    ),
+    "least_violation": RunOutcome("violation", "The sum of that design's constraints that are above 0."),
 }
 FITNESS_OUTCOMES = tuple(name for name, outcome in RUN_OUTCOMES.items() if outcome.unit == "fitness")
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from nkcore.errors import InputError
 from nkcore.lem.outcome import Evaluation, Failure, Outcome, checked
-from nkcore.lem.space import Space
+from nkcore.lem.space import Design, Space
 
-Objective = Callable[[dict[str, Any]], Any]
+Objective = Callable[[Design], Any]
 MAX_MESSAGE = 2000
 
 

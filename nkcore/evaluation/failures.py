@@ -6,9 +6,9 @@ import re
 from collections import Counter
 from typing import TypeGuard
 
+from nkcore.lem.loop import MAX_REJECTED
 from nkcore.lem.outcome import Failure, Outcome
 from nkcore.lem.result import ObjectiveError, Result
-from nkcore.lem.search import MAX_REJECTED
 
 _TIMED_OUT = "timed out after {} s"  # read back from journals, so it must not change
 _UNLIKELY = 1e-3  # a chance below which a row of faults needs another explanation than the designs
@@ -16,7 +16,7 @@ _BY_CHANCE = 0.05
 
 
 class FailureWarning(UserWarning):
-    """Some evaluations of a finished run failed."""
+    """Some evaluations of a finished run failed, or none was feasible."""
 
 
 def is_fault(outcome: Outcome | None) -> TypeGuard[Failure]:
@@ -68,12 +68,24 @@ class Streak:
         return math.prod((self._earlier_faults + 1 + i) / (self._earlier + 2 + i) for i in steps) < _UNLIKELY
 
 
+def own_failures(result: Result) -> list[Failure]:
+    return [failure for index, failure in result.failures.items() if index >= result.inherited]
+
+
+def describe_violation(result: Result) -> str:
+    return (
+        f"The best of {result.evaluations:,} evaluations is not feasible: "
+        f"it violates the constraints by {result.violation:.3g} in all."
+    )
+
+
 def describe_failures(result: Result) -> str:
     """A sentence or two on a run that has failures."""
-    kinds = Counter(failure.kind for failure in result.failures.values())
+    failures = own_failures(result)
+    kinds = Counter(failure.kind for failure in failures)
     counts = ", ".join(f"{kind}: {count:,}" for kind, count in kinds.most_common())
-    text = f"{len(result.failures):,} of {result.evaluations:,} evaluations failed ({counts})."
-    faults = Counter(one.message for one in result.failures.values() if is_fault(one))
+    text = f"{len(failures):,} of {result.evaluations:,} evaluations failed ({counts})."
+    faults = Counter(one.message for one in failures if is_fault(one))
     if not faults:
         return text
     lines = faults.most_common(1)[0][0].splitlines()

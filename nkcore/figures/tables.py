@@ -28,6 +28,7 @@ _OUTCOMES = (
     "reached_target",
     "median_evaluations_to_target",
     "failures",
+    "found_feasible",
 )
 _CONDITIONS_NOTE = (
     "From the view summary. peak_best is the best point of the mean curve, and low and high are the ends of "

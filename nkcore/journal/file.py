@@ -1,7 +1,8 @@
 """The journal: a file of JSON lines, to which each evaluation is added as it ends.
 
 The first line says which run it belongs to. A run resumes by starting again from its seed and taking
-the recorded outcomes in place of evaluations, so the file holds no state of any method.
+the recorded outcomes in place of evaluations, so the file holds no state of any method. Where the order of
+asks and tells does not follow from the method's batches, each entry says how many asks came before it.
 """
 
 import json
@@ -10,7 +11,8 @@ import os
 import re
 import time
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -21,12 +23,15 @@ from nkcore.errors import InputError
 from nkcore.evaluation.call import Timed
 from nkcore.evaluation.failures import limit_exceeded
 from nkcore.journal.records import Record, Records
-from nkcore.lem.outcome import Failure
-from nkcore.lem.settings import OptimizerSettings
+from nkcore.lem.loop import Proposal, Search
+from nkcore.lem.outcome import Evaluation, Failure, Outcome
+from nkcore.lem.settings import MAX_BUDGET, OptimizerSettings
 from nkcore.lem.space import Nominal, Space
+from nkcore.settings import SettingError
 from nkcore.usercode.fingerprint import Parts
 
 _MARK = {"nkcore_journal": 1}
+_NOUNS = {"settings": "setting", "starts": "start", "evaluated": "list in `evaluated`"}
 _NOTABLE_SECONDS = 0.01  # a shorter time is left out, and is within any limit
 _SYNC_SECONDS = 1.0  # a write survives a kill; a sync, which is slow, also survives a power cut
 
@@ -93,6 +98,8 @@ class Journal:
         timeout: float | None = None,
         code: Parts | None = None,
     ) -> None:
+        if not isinstance(path, str | os.PathLike):
+            raise SettingError("journal", f"must be the path of a file; got {path!r:.80}")
         self.path, self._space = Path(path), _labelled(space)
         self.records, self.code = Records(timeout), code
         self.state: Parts = {}  # the parts of `code` that the objective changes, as it left them
@@ -100,14 +107,9 @@ class Journal:
         self._header = {**_MARK, **run, "space": _describe_space(self._space)}
         self._unsaved: dict[str, Any] = {}  # goes out with the next line
         self._last_limit = math.inf  # an entry that names no time limit has that of the one before
-        self._synced, self._warned = -math.inf, False
+        self._synced, self.warns = -math.inf, True  # of a divergence
+        self._open()
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = self.path.open("a+b")
-        except OSError as error:
-            raise InputError(f"{self.path}: cannot open the journal: {error.strerror}") from None
-        try:
-            self._lock()
             self._read()
         except BaseException:
             self._file.close()
@@ -121,31 +123,37 @@ class Journal:
         """
         recalled = self.records.recall(first, rows)
         changed = np.flatnonzero((recalled != rows).any(axis=1))
-        if len(changed) and self.refusal:
-            raise self.refusal
-        if len(changed) and not self._warned:
-            self._warned = True
-            message = (
-                f"{self.path}: from evaluation {first + changed[0] + 1} the method proposes other designs "
-                "than those recorded, as it may after an upgrade or on another processor. All recorded "
-                "evaluations are used, but the run may not end where an unbroken one would."
-            )
-            warnings.warn(message, DivergenceWarning, stacklevel=2)
+        if len(changed):
+            self._diverge(first + changed[0])
         return recalled
 
-    def add(self, index: int, row: np.ndarray, ended: Timed) -> None:
+    def replay(self, search: Search) -> Iterator[tuple[Proposal, Outcome]]:
+        """The recorded evaluations, to be told one by one. The asks between them are made here."""
+        for index, (record, outcome) in enumerate(self.records.in_order()):
+            search.ask_until(record.asked or 0)
+            proposed = record.row if record.ticket is None else search.pending.get(record.ticket)
+            if proposed is None or (proposed != record.row).any():
+                self._diverge(index)
+            yield Proposal(record.ticket, record.row), outcome
+
+    def add(self, index: int, proposal: Proposal, ended: Timed, asked: int | None = None) -> None:
+        """A run that keeps to no batches gives `asked`, from which its asks can be repeated."""
         outcome, limit = ended.outcome, self.records.limit
         entry: dict[str, Any] = {"evaluation": index + 1}
         if isinstance(outcome, Failure):
             entry |= {"failed": outcome.kind, "message": outcome.message}
+        elif isinstance(outcome, Evaluation):
+            entry |= {"value": outcome.value, "constraints": outcome.constraints}
         else:
             entry["value"] = outcome
+        if asked is not None:
+            entry |= {"proposal": None if proposal.ticket is None else proposal.ticket + 1, "asked": asked}
         if ended.seconds >= _NOTABLE_SECONDS:
             entry["seconds"] = min(round(ended.seconds, 3), limit)
         if min(limit, self._last_limit) < math.inf:
             entry["timeout"] = limit if limit < math.inf else None
         self._last_limit = limit
-        self._write(entry | {"design": self._space.decode(row)})
+        self._write(entry | {"design": self._space.decode(proposal.row)})
 
     def retry_failures(self, first: int | None = None) -> None:
         """Have the faults from index `first` on repeated, or by default every failure so far."""
@@ -165,6 +173,47 @@ class Journal:
             if self._unsaved:
                 self._write({})
             os.fsync(self._file.fileno())
+            self._size = os.fstat(self._file.fileno()).st_size
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "_file"} | {"_synced": -math.inf}
+
+    @contextmanager
+    def reopened(self) -> Iterator[None]:
+        """Add to a closed journal, which must be as it was left."""
+        self._open()
+        if os.fstat(self._file.fileno()).st_size != self._size:
+            self._file.close()
+            raise InputError(
+                f"{self.path}: the journal has changed since this optimizer last used it. "
+                "Make a new Optimizer with that journal, and tell it these designs"
+            )
+        with closing(self):
+            yield
+
+    def _diverge(self, index: int) -> None:
+        if self.refusal:
+            raise self.refusal
+        if self.warns:
+            self.warns = False
+            message = (
+                f"{self.path}: from evaluation {index + 1} the method proposes other designs "
+                "than those recorded, as it may after an upgrade or on another processor. All recorded "
+                "evaluations are used, but the run may not end where an unbroken one would."
+            )
+            warnings.warn(message, DivergenceWarning, stacklevel=3)
+
+    def _open(self) -> None:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = self.path.open("a+b")
+        except OSError as error:
+            raise InputError(f"{self.path}: cannot open the journal: {error.strerror}") from None
+        try:
+            self._lock()
+        except BaseException:
+            self._file.close()
+            raise
 
     def _lock(self) -> None:
         import fcntl  # only here, so that the rest of the optimiser works where there is none
@@ -218,11 +267,11 @@ class Journal:
             found = None
         if not isinstance(found, dict) or not _MARK.items() <= found.items():
             raise InputError(f"{self.path}: is not a journal that this version can read; it is left as it is")
-        for key, wanted in self._header.items():
+        for key, wanted in ({"evaluated": None} | self._header).items():
             if found.get(key) != wanted:
                 theirs, ours = _first_difference(found.get(key), wanted)
                 raise InputError(
-                    f"{self.path}: the journal is from a run with another {key.removesuffix('s')}: "
+                    f"{self.path}: the journal is from a run with another {_NOUNS.get(key, key)}: "
                     f"{theirs!r:.200} there, {ours!r:.200} here. It is left as it is; name another journal"
                 )
         return found
@@ -238,12 +287,22 @@ class Journal:
             self._load_evaluation(entry)
 
     def _load_evaluation(self, entry: dict[str, Any]) -> None:
-        outcome = Failure(entry["failed"], entry["message"]) if "failed" in entry else float(entry["value"])
+        outcome: Outcome
+        if "failed" in entry:
+            outcome = Failure(entry["failed"], entry["message"])
+        elif "constraints" in entry:
+            outcome = Evaluation(float(entry["value"]), tuple(map(float, entry["constraints"])))
+        else:
+            outcome = float(entry["value"])
         if "timeout" in entry:
             self._last_limit = float(entry["timeout"] or math.inf)
         self._last_limit = limit_exceeded(outcome) or self._last_limit
         row, seconds = self._space.encode(entry["design"]), float(entry.get("seconds", 0))
-        self.records.add(entry["evaluation"] - 1, Record(row, outcome, seconds, self._last_limit))
+        number, asked = entry.get("proposal", entry["evaluation"]), entry.get("asked")
+        if asked is not None and asked not in range(MAX_BUDGET):
+            raise ValueError(f"asked is {asked!r:.80}")
+        record = Record(row, outcome, seconds, self._last_limit, number and number - 1, asked)
+        self.records.add(entry["evaluation"] - 1, record)
 
 
 def _first_difference(theirs: Any, ours: Any) -> tuple[Any, Any]:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nkcore.evaluation.failures import is_fault, limit_exceeded, timed_out
-from nkcore.lem.outcome import Failure, Outcome
+from nkcore.lem.outcome import Evaluation, Failure, Outcome
 
 
 class Record(NamedTuple):
@@ -19,26 +19,48 @@ class Record(NamedTuple):
     outcome: Outcome
     seconds: float
     limit: float | None  # of the run that made it; None once that run's course has been given up
+    ticket: int | None  # of its proposal; None for a design that was never asked for
+    asked: int | None  # how many designs had been asked for when it ended; None if the run kept to batches
 
 
 class Records:
     def __init__(self, timeout: float | None) -> None:
         self.limit = float(f"{timeout or math.inf:g}")  # as a time-out's message has it
         self._by_index: dict[int, list[Record]] = {}
+        self._added: list[Record] = []  # those that know `asked`, in the order in which they ended
         self._same_course: set[float] = set()  # the limits under which the run so far would be this one
 
     def __iter__(self) -> Iterator[Record]:
         return (record for records in self._by_index.values() for record in records)
 
-    def successes(self) -> Iterator[tuple[int, np.ndarray, float]]:
-        """The index, row and value of each evaluation that has a value within this run's limit."""
+    @property
+    def keep_to_batches(self) -> bool:
+        return not self._added
+
+    def in_order(self) -> Iterator[tuple[Record, Outcome]]:
+        """The evaluations in the order of telling, with their outcomes under this run's limit."""
+        for index in sorted(self._by_index):
+            own = [one for one in self._by_index[index] if one.asked is None]
+            outcome = self.outcome(index, own[-1].row) if own else None
+            if outcome is not None:
+                yield own[-1]._replace(asked=index + 1), outcome
+        for one in self._added:
+            if one.seconds > self.limit or (limit_exceeded(one.outcome) or 0) >= self.limit:
+                yield one, timed_out(self.limit)
+            elif not limit_exceeded(one.outcome):
+                yield one, one.outcome
+
+    def successes(self) -> Iterator[tuple[int, np.ndarray, float | Evaluation]]:
+        """The index, row and outcome of each evaluation that has a value within this run's limit."""
         for index, records in self._by_index.items():
             for one in records:
                 if not isinstance(one.outcome, Failure) and one.seconds <= self.limit:
-                    yield index, one.row, one.outcome
+                    yield index if one.ticket is None else one.ticket, one.row, one.outcome
 
     def add(self, index: int, record: Record) -> None:
         self._by_index.setdefault(index, []).append(record)
+        if record.asked is not None:
+            self._added.append(record)
         if record.limit is not None:
             self._same_course.add(record.limit)
 
@@ -48,9 +70,12 @@ class Records:
         def is_dropped(outcome: Outcome) -> bool:
             return isinstance(outcome, Failure) if first is None else is_fault(outcome)
 
+        dropped: set[int] = set()
         for index, records in self._by_index.items():
             if index >= (first or 0):
+                dropped.update(id(one.row) for one in records if is_dropped(one.outcome))
                 records[:] = [one._replace(limit=None) for one in records if not is_dropped(one.outcome)]
+        self._added = [one for one in self._added if id(one.row) not in dropped]
 
     def recall(self, first: int, rows: np.ndarray) -> np.ndarray:
         """The next batch, in which a row that has no record gives way to one that this course had there."""

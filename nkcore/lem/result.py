@@ -6,11 +6,21 @@ from typing import Any, Literal
 import numpy as np
 
 from nkcore.errors import InputError
-from nkcore.lem.outcome import Failure, violations
+from nkcore.lem.outcome import Evaluation, Failure, Outcome, violations
 from nkcore.lem.rules import Hypothesis
-from nkcore.lem.space import Space
+from nkcore.lem.space import Design, Space
 
-Stop = Literal["budget", "target", "patience", "failures", "infeasible", "interrupt"]
+Stop = Literal[
+    "budget",
+    "target",
+    "patience",
+    "exhausted",
+    "time_limit",
+    "callback",
+    "failures",
+    "infeasible",
+    "interrupt",
+]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -31,9 +41,11 @@ class Result:
     failures: dict[int, Failure]  # by index into `values`
     stopped: Stop | None
     rules: Hypothesis
+    inherited: int = 0  # how many of `values` are from before the run
+    standard_error: float | None = None  # of `value`, if the objective is noisy
 
     @property
-    def best(self) -> dict[str, Any] | None:
+    def best(self) -> Design | None:
         """The first design that reached `value`."""
         return None if self.best_row is None else self.space.decode(self.best_row)
 
@@ -49,17 +61,56 @@ class Result:
 
     @property
     def evaluations(self) -> int:
-        return len(self.values)
+        return len(self.values) - self.inherited
 
     @property
-    def designs(self) -> list[dict[str, Any]] | None:
+    def designs(self) -> list[Design] | None:
         """Every design evaluated, in order."""
         return None if self.rows is None else [self.space.decode(row) for row in self.rows]
 
     @property
+    def outcomes(self) -> list[Outcome]:
+        """What each evaluation gave, in order."""
+        pairs = enumerate(zip(self.values.tolist(), self.constraints.tolist(), strict=True))
+        return [
+            self.failures.get(index) or (Evaluation(value, tuple(constraints)) if constraints else value)
+            for index, (value, constraints) in pairs
+        ]
+
+    @property
     def curve(self) -> np.ndarray:
-        """The best feasible value so far, after each evaluation."""
+        """The best feasible value so far, after each evaluation. With noise, only the last is known."""
+        if self.standard_error is not None:
+            return np.r_[self.values * np.nan, self.value if self.feasible else np.nan][1:]
         return (np.fmax if self.maximize else np.fmin).accumulate(self.feasible_values)
+
+    # SciPy's names.
+    x = best
+    nfev = evaluations
+
+    @property
+    def fun(self) -> float:
+        return self.value
+
+    def table(self) -> dict[str, Any]:
+        """Every evaluation, as columns by name, such as `pandas.DataFrame` takes."""
+        count, failures = len(self.values), self.failures
+        columns: dict[str, Any] = {
+            "evaluation": np.arange(1, count + 1) - self.inherited,
+            "value": self.values,
+            "feasible": ~np.isnan(self.feasible_values),
+            "best": self.curve,
+            **{f"constraint_{number}": one for number, one in enumerate(self.constraints.T, start=1)},
+            "failure": [failures[index].kind if index in failures else None for index in range(count)],
+            "message": [failures[index].message if index in failures else None for index in range(count)],
+        }
+        designs = [] if self.rows is None else [self.space.to_dict(row) for row in self.rows]
+        for name in () if self.rows is None else self.space.names:
+            label = name
+            while label in columns or (label != name and label in self.space.variables):
+                label += "_"
+            columns[label] = [design[name] for design in designs]
+        return columns
 
     def __repr__(self) -> str:
         feasible = f"feasible={self.feasible}, " if self.constraints.size else ""

@@ -51,6 +51,8 @@ class Rule:
 
     def in_units_of(self, space: Space) -> "Rule":
         """This rule about the coordinates of a space, as one about the space itself."""
+        if space.coordinates is space:
+            return self
         low, high = space.from_coordinates(np.array([self.low, self.high]))
         return Rule(space, low, high, self.values, self.support)
 

@@ -12,7 +12,7 @@ MAX_TRAINING = 20_000
 SEARCH_SOURCE = (
     *JIT_SOURCE,
     *(f"lem/{name}.py" for name in ("aq", "rules", "settings", "space", "star", "strategy", "variables")),
-    *(f"lem/{name}.py" for name in ("outcome", "result", "search", "tally")),
+    *(f"lem/{name}.py" for name in ("loop", "noise", "outcome", "result", "search", "tally")),
     "problems/landscapes.py",
     "problems/problem.py",
     "running/optimizers.py",

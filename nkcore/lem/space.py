@@ -52,10 +52,15 @@ class Space:
     def __repr__(self) -> str:
         return f"Space({self.variables!r})"
 
-    @property
+    @cached_property
     def size(self) -> float:
         """The number of its designs."""
         return math.prod(float(variable.size) for variable in self.variables.values())
+
+    @property
+    def is_rounded(self) -> bool:
+        """Whether many points of `coordinates` give one design, as they do for an integer on a log scale."""
+        return any(variable.log and variable.kind == INTEGER for variable in self._scaled.values())
 
     @cached_property
     def coordinates(self) -> "Space":

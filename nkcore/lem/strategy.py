@@ -1,8 +1,9 @@
 """What every method provides. The search loop and the ask/tell interface are written against this."""
 
+import copy
 from collections.abc import Iterable
 from pkgutil import resolve_name
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -51,6 +52,38 @@ def build_strategy(
     if not callable(getattr(learner, "learn", None)):
         raise SettingError("learner", f"must have a method learn(space, high, low, rng); got {learner!r:.80}")
     return strategy(space, settings.resolved(len(space)), rng, learner=learner)
+
+
+class RecordedStrategy:
+    """A strategy that is pickled as its asks and tells, and rebuilt by repeating them.
+
+    So a method may hold generators and compiled objects, and a pickle holds none of its insides.
+    """
+
+    def __init__(
+        self, space: Space, settings: OptimizerSettings, rng: np.random.Generator, learner: Learner | None
+    ) -> None:
+        self._recipe = space, settings, copy.deepcopy(rng), learner
+        self._strategy = build_strategy(space, settings, rng, learner)
+        self._calls: list[tuple[np.ndarray, ...]] = []  # an ask has no arguments
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RecordedStrategy, self._recipe, self._calls
+
+    def __setstate__(self, calls: list[tuple[np.ndarray, ...]]) -> None:
+        for arguments in calls:
+            self.tell(*arguments) if arguments else self.ask()
+
+    def ask(self) -> np.ndarray:
+        self._calls.append(())
+        return self._strategy.ask()
+
+    def tell(self, rows: np.ndarray, costs: np.ndarray, constraints: np.ndarray) -> None:
+        self._calls.append((rows.copy(), costs.copy(), constraints.copy()))
+        self._strategy.tell(rows, costs, constraints)
+
+    def rules(self) -> Iterable[Rule]:
+        return self._strategy.rules()
 
 
 def ask_batch(strategy: Strategy, least: int) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,15 +32,18 @@ class Best(NamedTuple):
     score: Score
     row: np.ndarray | None
     number: int  # of its evaluation, from 1
+    standard_error: float | None = None  # of a noisy cost
 
 
 class Tally:
     """Counts evaluations one by one, so that a run stops at the very evaluation that ends it."""
 
     def __init__(
-        self, space: Space, settings: OptimizerSettings, maximize: bool, give_up: int | None
+        self, space: Space, settings: OptimizerSettings, maximize: bool, give_up: int | None, inherited: int
     ) -> None:
-        self.space, self.budget, self.give_up = space, settings.budget, give_up
+        """The first `inherited` evaluations are from before the run, and cost no budget."""
+        self.inherited = inherited
+        self.space, self.budget, self.give_up = space, inherited + settings.budget, give_up
         self.sign = -1.0 if maximize else 1.0
         self.target = -math.inf if settings.target is None else self.sign * settings.target
         self.patience = settings.patience or math.inf
@@ -66,7 +69,7 @@ class Tally:
         index, outcome = self.count, self.accepted(outcome)
         if isinstance(outcome, Failure):
             score, self.failures[index] = FAILED, outcome
-            self._errors += outcome.kind != "infeasible"
+            self._errors += outcome.kind != "infeasible" and index >= self.inherited
         elif isinstance(outcome, Evaluation):
             violation = min(sum(one for one in outcome.constraints if one > 0), sys.float_info.max)
             score = Score(float(violation), self.sign * outcome.value, tuple(outcome.constraints))
@@ -86,35 +89,36 @@ class Tally:
         self.stopped = self._reason_to_stop() or self.stopped
         return score
 
-    @property
-    def value(self) -> float:
-        return math.nan if self.best.row is None else self.sign * self.best.score.cost
+    def value_of(self, best: Best) -> float:
+        return math.nan if best.row is None else self.sign * best.score.cost
 
-    def result(self, rules: Hypothesis) -> Result:
+    def result(self, best: Best, rules: Hypothesis) -> Result:
         count = self.count
         costs = self._costs.first(count)
         return Result(
             self.space,
             maximize=self.sign < 0,
-            best_row=self.best.row,
-            value=self.value,
-            violation=math.nan if self.best.row is None else self.best.score.violation,
+            best_row=best.row,
+            value=self.value_of(best),
+            standard_error=best.standard_error,
+            violation=math.nan if best.row is None else best.score.violation,
             values=np.where(costs < np.inf, self.sign * costs, np.nan),
             constraints=self._constraints.first(count) if self._constraints else np.empty((count, 0)),
             rows=self._rows.first(count) if self._rows else None,
             failures={index: failure for index, failure in self.failures.items() if index < count},
             stopped=self.stopped,
             rules=rules,
+            inherited=self.inherited,
         )
 
     def _reason_to_stop(self) -> Stop | None:
-        score, _, number = self.best
+        score, number = self.best.score, self.best.number
         if score.cost <= self.target and not score.violation:
             return "target"
         if self.count >= self.budget:
             return "budget"
         if number:
-            return "patience" if self.count - number >= self.patience else None
+            return "patience" if self.count - max(number, self.inherited) >= self.patience else None
         return "failures" if self._errors == self.give_up else None
 
 
@@ -124,7 +128,7 @@ class _Column:
     def __init__(self, shape: tuple[int, ...]) -> None:
         self._array = np.empty((0, *shape))
 
-    def put(self, index: int, value: object) -> None:
+    def put(self, index: int, value: Any) -> None:
         if index >= len(self._array):
             self._array = self.first(index + index // 2 + 64)
         self._array[index] = value

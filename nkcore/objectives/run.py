@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from nkcore.errors import InputError
 from nkcore.evaluation.call import MAX_MESSAGE, Infeasible, Objective, describe_error
-from nkcore.lem.outcome import Failure, Outcome
+from nkcore.lem.outcome import Evaluation, Failure, Outcome
 from nkcore.lem.result import Result
 from nkcore.lem.settings import OptimizerSettings
 from nkcore.objectives.settings import PythonSettings
@@ -20,6 +20,8 @@ from nkcore.objectives.watch import Watch
 from nkcore.optimize.minimize import optimize
 from nkcore.settings import unknown
 from nkcore.workers.pool import blame_exit
+
+_LONGEST_LINE = 1_000_000  # bytes, which hold some 40,000 constraints
 
 
 def optimize_objective(
@@ -83,7 +85,7 @@ def _load(path: Path, name: str, folder: Path) -> Objective:
 class Command:
     """An objective that runs a program, with the design as JSON on its standard input.
 
-    The last line that it prints is the value, or the word `infeasible`.
+    The last line that it prints is the value, an `Evaluation` as JSON, or the word `infeasible`.
     """
 
     words: list[str]
@@ -96,23 +98,29 @@ class Command:
             status = subprocess.run(
                 self.words, input=line, stdout=output, stderr=errors, cwd=self.folder
             ).returncode
-            printed, complaint = _tail(output), _tail(errors)
+            printed, complaint = _tail(output, _LONGEST_LINE), _tail(errors, MAX_MESSAGE)
         if status:
-            return Failure("error", f"{self.words[0]} {blame_exit(status)}\n{complaint or printed}".strip())
+            said = complaint or printed[-MAX_MESSAGE:]
+            return Failure("error", f"{self.words[0]} {blame_exit(status)}\n{said}".strip())
         last = printed.splitlines()[-1].strip() if printed else ""
         if last.lower() == "infeasible":
             raise Infeasible
         try:
-            return float(last)
-        except ValueError:
+            return _parsed(last)
+        except (ValueError, TypeError):
+            wanted = '{"value": ..., "constraints": [...]}' if "{" in last or "}" in last else "a number"
             cause = (
-                f"printed {last!r:.200} as its last line, which is not a number"
+                f"printed {last!r:.200} as its last line, which is not {wanted}"
                 if last
                 else "printed nothing"
             )
             return Failure("invalid", f"{self.words[0]} {cause}\n{complaint}".strip())
 
 
-def _tail(file: IO[bytes]) -> str:
-    file.seek(max(0, file.seek(0, os.SEEK_END) - MAX_MESSAGE))
+def _parsed(line: str) -> Outcome:
+    return Evaluation(**json.loads(line)) if line.startswith("{") else float(line)
+
+
+def _tail(file: IO[bytes], size: int) -> str:
+    file.seek(max(0, file.seek(0, os.SEEK_END) - size))
     return file.read().decode(errors="replace").strip()

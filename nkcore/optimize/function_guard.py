@@ -4,7 +4,6 @@ A change to code, or to a number that it computes with, is an edit. Other values
 scratch file, differ between runs of one program, so for those the recorded evaluations are put to a test.
 """
 
-import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,12 +14,13 @@ import numpy as np
 from nkcore.errors import InputError
 from nkcore.evaluation.call import Objective
 from nkcore.journal.file import Journal
-from nkcore.lem.outcome import Failure, Outcome
+from nkcore.lem.outcome import Evaluation, Failure, Outcome
 from nkcore.lem.space import Space
-from nkcore.optimize.evaluator import Feasible
+from nkcore.optimize.arguments import Feasible
 from nkcore.usercode.fingerprint import Fingerprint, differences, is_code
 
 Evaluate = Callable[[int, np.ndarray], Outcome]
+Success = tuple[int, np.ndarray, float | Evaluation]
 
 
 class FunctionGuard:
@@ -92,7 +92,7 @@ class FunctionGuard:
         self._was_tested = True
         for index, row, value in witnesses:
             now = evaluate(index, row)
-            if isinstance(now, Failure) or not math.isclose(now, value, rel_tol=1e-12):
+            if isinstance(now, Failure) or not _agree(now, value):
                 found = f"fails ({now.message:.200})" if isinstance(now, Failure) else f"gives {now!r}"
                 raise self._refusal(
                     doubts, f", and evaluation {index + 1}, which gave {value!r}, now {found}"
@@ -111,12 +111,21 @@ class FunctionGuard:
         self._journal.record_state({label: now.get(label, {}) for label in labels})
 
 
-def _witnesses(successes: list[tuple[int, np.ndarray, float]]) -> list[tuple[int, np.ndarray, float]]:
+def _numbers(outcome: float | Evaluation) -> tuple[float, ...]:
+    return (outcome.value, *outcome.constraints) if isinstance(outcome, Evaluation) else (outcome,)
+
+
+def _agree(*outcomes: float | Evaluation) -> bool:
+    first, second = map(_numbers, outcomes)
+    return len(first) == len(second) and np.allclose(first, second, rtol=1e-12, atol=0)
+
+
+def _witnesses(successes: list[Success]) -> list[Success]:
     """The two extremes among the evaluations that would show a change. Zero, or a plateau, may not."""
     if len(successes) <= 2:
         return successes
-    counts = Counter(value for *_, value in successes if value)
+    counts = Counter(_numbers(outcome) for *_, outcome in successes if outcome)
     values = [value for value, count in counts.items() if count == 1]
     values = values if len(values) > 1 else list(counts)
-    by_value = {success[2]: success for success in successes}
+    by_value = {_numbers(success[2]): success for success in successes}
     return [by_value[min(values)], by_value[max(values)]] if len(values) > 1 else []

@@ -1,20 +1,24 @@
 """Ask and tell: for callers who run the evaluations themselves."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import closing, nullcontext
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from nkcore.errors import InputError
-from nkcore.evaluation.call import as_outcome
+from nkcore.evaluation.call import Timed, as_outcome
+from nkcore.journal.file import Journal
+from nkcore.lem.loop import Proposal
 from nkcore.lem.methods import method_settings
+from nkcore.lem.outcome import Outcome
 from nkcore.lem.result import Result, Stop
-from nkcore.lem.rules import Hypothesis, Learner
-from nkcore.lem.search import checked_seed, whole_number
+from nkcore.lem.rules import Learner
+from nkcore.lem.search import whole_number
 from nkcore.lem.settings import MAX_BUDGET
-from nkcore.lem.space import Space, Variable
-from nkcore.lem.strategy import ask_batch, build_strategy
-from nkcore.lem.tally import Score, Tally, as_arrays
+from nkcore.lem.space import Design, Space, is_number, row_keys
+from nkcore.optimize.arguments import Feasible, JournalPath, begin
 
 MAX_BATCH = 1_000_000
 
@@ -29,49 +33,72 @@ class Optimizer:
     ...     optimizer.tell(designs, [d["x"] ** 2 for d in designs])
     >>> optimizer.result().evaluations
     100
+
+    The other arguments are as for `minimize`. It can be pickled, and the copy goes on as the original would.
     """
 
     def __init__(
         self,
-        space: Mapping[str, Variable] | Space,
+        space: Any,
         *,
         seed: int = 0,
         method: str = "lem",
         maximize: bool = False,
+        starts: Iterable[Design] | None = None,
+        evaluated: Any = None,
+        feasible: Feasible | None = None,
+        noisy: bool = False,
+        journal: JournalPath = None,
         learner: Learner | None = None,
         **settings: Any,
     ) -> None:
         self.space, self.maximize = Space(space), bool(maximize)
-        own = ["seed", "method", "maximize", "learner"]
+        own = ["seed", "method", "maximize", "starts", "evaluated", "feasible", "noisy", "journal", "learner"]
         self.settings = method_settings(method, {"budget": MAX_BUDGET, **settings}, also=own)
-        rng = np.random.default_rng(checked_seed(seed))
-        self._strategy = build_strategy(self.space, self.settings, rng, learner)
-        self._tally = Tally(self.space, self.settings, self.maximize, give_up=None)
-        self._unasked = np.empty((0, len(self.space)))  # the rest of the strategy's batch
-        self._told: list[tuple[np.ndarray, Score]] = []  # held until that batch is through
-        self._awaited = 0  # designs asked for and not yet told
+        self._search, run = begin(
+            self.space,
+            self.settings,
+            seed,
+            self.maximize,
+            starts=starts,
+            evaluated=evaluated,
+            feasible=feasible,
+            learner=learner,
+            noisy=bool(noisy),
+            picklable=True,
+        )
+        self._journal = None if journal is None else Journal(journal, self.space, run)
+        if self._journal:
+            with closing(self._journal):  # open only during a call, so that an optimizer needs no closing
+                self._journal.warns = not noisy
+                for proposal, outcome in self._journal.replay(self._search):
+                    self._search.tell(proposal, outcome)
+                self._journal.path = self._journal.path.absolute()
+        self._unfinished = dict(self._search.pending)  # by the journal's run, and so to be given out again
+        self._tickets: dict[bytes, list[int]] = {}  # of the pending rows, by their bytes
+        self._note(self._unfinished.items())
 
-    def ask(self, count: int | None = None) -> list[dict[str, Any]]:
+    def ask(self, count: int | None = None) -> list[Design]:
         """`count` designs, or by default the method's own batch; never more than the budget has left.
 
         Only designs that have been told count against the budget, so a lost one costs nothing.
         """
         wanted = None if count is None else whole_number("count", count, 1, MAX_BATCH)
-        left = max(0, self.settings.budget - self.evaluations)
-        held = self._unasked
-        if (missing := min(wanted or 1, left) - len(held)) > 0:
-            self._pass_on()
-            held = np.concatenate([held, ask_batch(self._strategy, max(missing, self.settings.min_batch))])
-        rows, self._unasked = np.split(held, [min(wanted or len(held), left)])
-        self._awaited += len(rows)
+        again = list(islice(self._unfinished, min(wanted or MAX_BATCH, self._search.left)))
+        rows = [self._unfinished.pop(ticket) for ticket in again]
+        if not rows or (wanted := min(wanted or 0, self._search.left) - len(rows)) > 0:
+            proposals = self._search.ask(wanted)
+            self._note(proposals)
+            rows += [row for _, row in proposals]
         return [self.space.decode(row) for row in rows]
 
-    def tell(self, designs: Iterable[Mapping[str, Any]] | Mapping[str, Any], values: Any) -> None:
+    def tell(self, designs: Iterable[Design] | Design, values: Any) -> None:
         """Report the values of designs, or of one design, in any order, asked for or not.
 
-        NaN, None or an exception in place of a value marks a failure.
+        A value is a number or an `Evaluation`. NaN, None or an exception in its place marks a failure.
         """
-        if isinstance(designs, Mapping):
+        is_array = self.space.is_list and isinstance(designs, list | tuple | np.ndarray) and len(designs)
+        if isinstance(designs, Mapping) or (is_array and is_number(next(iter(designs)))):
             designs, values = [designs], [values]
         rows = self.space.encode_all("designs", designs)
         if not isinstance(values, Iterable):
@@ -79,35 +106,56 @@ class Optimizer:
         outcomes = [as_outcome(value, self.maximize) for value in values]
         if len(outcomes) != len(rows):
             raise InputError(f"values: has {len(outcomes)} values for {len(rows)} designs")
-        if outcomes:
-            self._told += [(row, self._tally.add(row, one)) for row, one in zip(rows, outcomes, strict=True)]
-        self._awaited = max(0, self._awaited - len(rows))
-        if self.stopped or not (self._awaited or len(self._unasked)):
-            self._pass_on()
+        with self._journal.reopened() if self._journal else nullcontext():
+            for row, key, outcome in zip(rows, row_keys(rows), outcomes, strict=True):
+                self._tell(Proposal(self._take_ticket(key), row), outcome)
 
     @property
     def stopped(self) -> Stop | None:
-        """`budget`, `target` or `patience` once that has been reached; until then None."""
-        return self._tally.stopped
+        """Why the run should end, such as `budget` or `target`; until then None."""
+        return self._search.stopped
 
     @property
-    def best(self) -> dict[str, Any] | None:
-        return None if self._tally.best.row is None else self.space.decode(self._tally.best.row)
+    def pending(self) -> list[Design]:
+        """The designs that were asked for and not yet told."""
+        return [self.space.decode(row) for row in self._search.pending.values()]
+
+    @property
+    def best(self) -> Design | None:
+        row = self._search.best.row
+        return None if row is None else self.space.decode(row)
 
     @property
     def value(self) -> float:
-        return self._tally.value
+        return self._search.tally.value_of(self._search.best)
+
+    @property
+    def feasible(self) -> bool:
+        """Whether `best` meets every constraint."""
+        return not self._search.best.score.violation
 
     @property
     def evaluations(self) -> int:
-        return self._tally.count
+        return self._search.tally.count - self._search.tally.inherited
 
     def result(self) -> Result:
         """The run so far. Its rules take in the designs told up to the method's last whole batch."""
-        return self._tally.result(Hypothesis(self._strategy.rules()))
+        return self._search.result()
 
-    def _pass_on(self) -> None:
-        if self._told:
-            rows, scores = zip(*self._told, strict=True)
-            self._strategy.tell(np.array(rows), *as_arrays(list(scores), self._tally.width))
-            self._told.clear()
+    def _tell(self, proposal: Proposal, outcome: Outcome) -> None:
+        if self._journal:
+            self._journal.add(self.evaluations, proposal, Timed(outcome, 0), self._search.asked)
+        self._search.tell(proposal, outcome)
+
+    def _note(self, proposals: Iterable[Any]) -> None:
+        for ticket, row in proposals:
+            self._tickets.setdefault(row_keys(row[None])[0], []).append(ticket)
+
+    def _take_ticket(self, key: bytes) -> int | None:
+        if key not in self._tickets:
+            return None
+        ticket = self._tickets[key].pop(0)
+        if not self._tickets[key]:
+            del self._tickets[key]
+        self._unfinished.pop(ticket, None)
+        return ticket

@@ -11,7 +11,7 @@ from filelock import FileLock
 from nkcore.conditions.condition import Subject
 from nkcore.digests import digest
 from nkcore.errors import InputError
-from nkcore.evaluation.failures import describe_failures
+from nkcore.evaluation.failures import describe_failures, describe_violation
 from nkcore.files import replacing
 from nkcore.jobs.journal_folder import Journals
 from nkcore.journal.file import recorded_names
@@ -28,7 +28,8 @@ def run_from_journal(
     if journals is None:
         raise InputError("from Python, run your own objective with nkcore.minimize or nkcore.maximize")
     # A journal outlives changes to when a run stops and how it is spread over workers.
-    objective = subject.settings.model_dump(exclude={"workers", "timeout", "give_up", "outputs"})
+    unset = {key for key in ("asynchronous", "noisy") if not getattr(subject.settings, key)}
+    objective = subject.settings.model_dump(exclude={"workers", "timeout", "give_up", "outputs", *unset})
     searching = method.model_dump(exclude={"budget", "target", "patience"})
     name = digest(objective, subject.inputs, searching, seed)
     journals.folder.mkdir(parents=True, exist_ok=True)
@@ -54,6 +55,8 @@ def run_from_journal(
         )
     if result.failures:
         notices.append(describe_failures(result))
+    if not result.feasible:
+        notices.append(describe_violation(result))
     label = f"{method.kind} on {objective.get('path') or objective['command']}"
     journals.facts.setdefault("uses", {}).update(uses.relative())
     journals.facts.setdefault("notices", []).extend(f"{label}: {notice}" for notice in notices)

@@ -98,7 +98,7 @@ def _run_problem(subject: Subject, problem: Problem, method: OptimizerSettings, 
         b"" if result.best_row is None else problem.describe(result.best_row).encode()
     )
     if problem.optimum is not None:
-        run.columns["found_optimum"] = _reaches(result.value, problem.optimum, result.maximize)
+        run.columns["found_optimum"] = _reaches(result.curve[-1], problem.optimum, result.maximize)
     return run
 
 
@@ -117,15 +117,19 @@ def _reaches(values: Any, level: float, maximize: bool) -> Any:
 
 
 def _summarise(result: Result, method: OptimizerSettings, target: float | None, seconds: float) -> _Run:
-    """`mean` averages the evaluations since the last checkpoint. A run that stops early stays level."""
+    """`mean` averages the feasible values since the last checkpoint. A run that stops early stays level."""
     ends, curve = np.minimum(checkpoints(method.budget), result.evaluations), result.curve
     bounds, place = np.unique(ends, return_inverse=True)
-    starts, valid = np.r_[0, bounds[:-1]], ~np.isnan(result.values)
+    starts, valid = np.r_[0, bounds[:-1]], ~np.isnan(result.feasible_values)
     with np.errstate(all="ignore"):
         sums = np.add.reduceat(np.where(valid, result.values * HEADROOM, 0), starts)
         mean = restored(sums / np.add.reduceat(valid * 1, starts))[place]
-    columns = dict.fromkeys(("best_ever", "best_final", "best_adult"), result.value)
-    columns |= {"mean_final": mean[-1], "evaluations": result.evaluations, "failures": len(result.failures)}
+    columns = dict.fromkeys(("best_ever", "best_final", "best_adult"), curve[-1])
+    columns |= {"mean_final": mean[-1], "evaluations": result.evaluations, "failures": (~valid).sum()}
+    # Null with no constraints. A run in which all failed cannot tell, and is no feasible one either way.
+    is_known = result.constraints.size or result.best_row is None
+    columns["found_feasible"] = result.feasible if is_known else np.nan
+    columns["least_violation"] = result.violation if is_known else np.nan
     if target is not None:
         reached = np.flatnonzero(_reaches(curve, target, result.maximize))
         columns |= {

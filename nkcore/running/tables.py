@@ -16,7 +16,7 @@ Schema = Mapping[str, pa.DataType]
 _REAL, _WHOLE, _SMALL, _FLAG, _TEXT = pa.float64(), pa.int64(), pa.int32(), pa.bool_(), pa.string()
 _SERIES = pa.list_(pa.field("element", _REAL))
 _DTYPES = {_REAL: np.float64, _WHOLE: np.int64, _SMALL: np.int32}
-_UNITS = {"fitness": _REAL, "sites": _REAL, "steps": _REAL, "evaluations": _WHOLE, "share": _FLAG}
+_UNITS = {"evaluations": _WHOLE, "share": _FLAG}  # the others are real
 # A piece is one computation over a range of replicates; a job numbers its pieces from 0.
 _OF_RUN = {"piece": _SMALL, "replicate": _SMALL}
 
@@ -37,7 +37,7 @@ def job_schemas(record_names: Iterable[str]) -> dict[str, Schema]:
     series = [*SERIES, *records]
     return {
         "runs": _OF_RUN
-        | {name: _UNITS[outcome.unit] for name, outcome in RUN_OUTCOMES.items()}
+        | {name: _UNITS.get(outcome.unit, _REAL) for name, outcome in RUN_OUTCOMES.items()}
         | {"best_solution": _TEXT}
         | {prefix + name: _REAL for name in records for prefix in ("", "average_")},
         "curves": {"piece": _SMALL, "step": _SMALL, "evaluations": _REAL}

@@ -31,7 +31,7 @@ class Scope(NamedTuple):
             return self.best if declared.best else self.mean
         if declared.unit == "sites":
             return self.learned
-        if declared.unit == "steps":
+        if declared.unit in ("steps", "violation"):
             return Limits(0)
         return self.evaluations if outcome == "evaluations" else Limits(0, self.budget)
 

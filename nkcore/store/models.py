@@ -80,10 +80,13 @@ class Run(_Computed, _Replicated, Base):
     __table_args__, __mapper_args__ = _large("The outcomes of each computed run.", "computation", "replicate")
 
 
-_UNITS = {"fitness": Double, "sites": Double, "steps": Double, "evaluations": BigInteger, "share": Boolean}
+_UNITS = {"evaluations": BigInteger, "share": Boolean}
 for _name, _outcome in RUN_OUTCOMES.items():
-    setattr(Run, _name, _said(_outcome.description, _UNITS[_outcome.unit]))
-Run.best_solution = _said("The first genotype or design that had `best_ever`.", String)
+    setattr(Run, _name, _said(_outcome.description, _UNITS.get(_outcome.unit, Double)))
+Run.best_solution = _said(
+    "The first genotype or design that had `best_ever`; if none was feasible, the one that violates least.",
+    String,
+)
 
 
 class CurvePoint(_Computed, Base):
@@ -99,10 +102,10 @@ class CurvePoint(_Computed, Base):
         "Evaluations so far, the first population's included. Where runs differ, it is their mean."
     )
     best: Mapped[float | None] = _said(
-        "The population's best fitness; for an optimiser, the best value so far."
+        "The population's best fitness; for an optimiser, the best feasible value so far."
     )
     mean: Mapped[float | None] = _said(
-        "Its mean fitness; for an optimiser, the mean value since the last checkpoint."
+        "Its mean fitness; for an optimiser, the mean feasible value since the last checkpoint."
     )
     exploring: Mapped[float | None] = _said(
         "The share of individuals that moved to a genotype no fitter than their origin."

@@ -77,7 +77,7 @@ def _moments_sql(name: str, may_be_huge: bool) -> str:
     unit = RUN_OUTCOMES[name].unit if name in RUN_OUTCOMES else None
     if unit == "share":  # whose error follows from its mean
         return f"avg({own}::DOUBLE) AS {own}, {counted}, NULL::DOUBLE AS {se}"
-    if unit and (unit != "fitness" or not may_be_huge):
+    if unit and (unit not in ("fitness", "violation") or not may_be_huge):
         return f"{'favg' if unit == 'fitness' else 'avg'}({own}::DOUBLE) AS {own}, {counted}, {plain_se}"
     # A penalty such as 1e308 would make the deviation overflow, so it is then unknown.
     ordinary = f"CASE WHEN abs({own}) < 1e140 THEN {own} END"

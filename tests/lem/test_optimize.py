@@ -52,9 +52,12 @@ def test_maximize_mirrors_minimize_and_both_stop_at_the_target(method):
 @every_method
 @pytest.mark.parametrize("space", [SPACE, {"b": Integer(0, 1)}, {"x": Real(1, 1), "s": Nominal(["a"])}])
 def test_constant_objectives_and_tiny_spaces(method, space):
-    assert minimize(lambda d: 0, space, budget=150, method=method).evaluations == 150
+    assert minimize(lambda d: 0, space, budget=150, method=method, noisy=True).evaluations == 150
     stagnant = minimize(lambda d: 0, space, budget=150, method=method, patience=40)
-    assert (stagnant.evaluations, stagnant.stopped) == (41, "patience")
+    if space is SPACE:
+        assert (stagnant.evaluations, stagnant.stopped) == (41, "patience")
+    else:
+        assert stagnant.stopped == "exhausted" and stagnant.designs[-1] not in stagnant.designs[:-1]
 
 
 @every_method

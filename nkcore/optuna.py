@@ -1,0 +1,112 @@
+"""`lem` as a sampler for Optuna. It needs the extra `nkcore[optuna]`."""
+
+import contextlib
+import secrets
+import threading
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
+from optuna.samplers import BaseSampler, RandomSampler
+from optuna.search_space import intersection_search_space
+from optuna.study import Study, StudyDirection
+from optuna.trial import FrozenTrial, TrialState
+
+from nkcore.errors import InputError
+from nkcore.lem.outcome import Evaluation
+from nkcore.lem.space import Integer, Nominal, Real, Variable
+from nkcore.optimize.optimizer import Optimizer
+
+_CONSTRAINTS = "constraints"  # the system attribute from which Optuna judges `best_trial`
+_FINISHED = (TrialState.COMPLETE, TrialState.FAIL, TrialState.PRUNED)
+
+Distributions = dict[str, BaseDistribution]
+
+
+class LemSampler(BaseSampler):
+    """Searches the parameters that all completed trials share, and draws any others at random.
+
+    `constraints_func` gives a completed trial's constraints, as for Optuna's own samplers. The other
+    arguments are the `method` and its settings. A failed or pruned trial ranks below every completed one.
+    """
+
+    def __init__(
+        self,
+        *,
+        seed: int | None = None,
+        constraints_func: Callable[[FrozenTrial], Sequence[float]] | None = None,
+        **settings: Any,
+    ) -> None:
+        self._seed = secrets.randbits(32) if seed is None else seed
+        Optimizer([(0, 1)], seed=self._seed, **settings)  # so that a mistake shows before a trial is spent
+        self._settings, self._constraints_func = settings, constraints_func
+        self._random = RandomSampler(self._seed % 2**32)
+        self._lock = threading.Lock()
+        self._searching: tuple[str, Distributions] | None = None  # the study's name, and its space
+        self._told: set[int] = set()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.Lock())
+
+    def infer_relative_search_space(self, study: Study, trial: FrozenTrial) -> Distributions:
+        if len(study.directions) > 1:
+            raise InputError("LemSampler: optimises one objective, and the study has several")
+        shared = intersection_search_space(study.get_trials(deepcopy=False))
+        return {name: distribution for name, distribution in shared.items() if not distribution.single()}
+
+    def sample_relative(
+        self, study: Study, trial: FrozenTrial, search_space: Distributions
+    ) -> dict[str, Any]:
+        if not search_space:
+            return {}
+        with self._lock:
+            if self._searching != (study.study_name, search_space):
+                self._begin(study, trial, search_space)
+            for other in study.get_trials(deepcopy=False, states=_FINISHED):
+                if other.number not in self._told:
+                    self._tell(other, search_space)
+            return next(iter(self._optimizer.ask(1)), {})
+
+    def sample_independent(
+        self, study: Study, trial: FrozenTrial, param_name: str, param_distribution: BaseDistribution
+    ) -> Any:
+        return self._random.sample_independent(study, trial, param_name, param_distribution)
+
+    def after_trial(
+        self, study: Study, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None
+    ) -> None:
+        if self._constraints_func and state == TrialState.COMPLETE:
+            constraints = tuple(map(float, self._constraints_func(trial)))
+            study._storage.set_trial_system_attr(trial._trial_id, _CONSTRAINTS, constraints)
+
+    def _begin(self, study: Study, trial: FrozenTrial, space: Distributions) -> None:
+        self._optimizer = Optimizer(
+            {name: _variable(distribution) for name, distribution in space.items()},
+            seed=(self._seed + (trial.number << 32)) % 2**64,  # a resumed study must not repeat its start
+            maximize=study.direction == StudyDirection.MAXIMIZE,
+            **self._settings,
+        )
+        self._searching, self._told = (study.study_name, space), set()
+
+    def _tell(self, trial: FrozenTrial, space: Distributions) -> None:
+        self._told.add(trial.number)
+        if any(trial.distributions.get(name) != distribution for name, distribution in space.items()):
+            return
+        value = (
+            Evaluation(trial.values[0], trial.system_attrs.get(_CONSTRAINTS) or ())
+            if trial.state == TrialState.COMPLETE
+            else None
+        )
+        with contextlib.suppress(InputError):  # an enqueued trial may lie outside the space
+            self._optimizer.tell({name: trial.params[name] for name in space}, value)
+
+
+def _variable(distribution: BaseDistribution) -> Variable:
+    if isinstance(distribution, CategoricalDistribution):
+        return Nominal(distribution.choices)
+    assert isinstance(distribution, FloatDistribution | IntDistribution)
+    kind = Real if isinstance(distribution, FloatDistribution) else Integer
+    return kind(distribution.low, distribution.high, log=distribution.log, step=distribution.step)
