@@ -71,8 +71,9 @@ def main(runs: int = 11) -> None:
         resampled = np.log(np.median(own[:, draws, 0], 2) / np.median(base[:, draws, 0], 2)).mean(0)
         low, high = np.exp(np.quantile(resampled, [0.025, 0.975]))
         print(
-            f"{mode:13} busy {own[..., 2].mean():.0%}, evaluations x{evaluations:.2f} ({low:.2f} to {high:.2f}),",
-            f"time x{time:.2f}, median evaluations {np.median(own[..., 0], 1)}",
+            f"{mode:13} busy {own[..., 2].mean():.0%}, time x{time:.2f},",
+            f"evaluations x{evaluations:.2f} ({low:.2f} to {high:.2f})",
+            f"of medians {np.median(own[..., 0], 1)}",
         )
 
 

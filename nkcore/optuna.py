@@ -3,7 +3,6 @@
 import contextlib
 import secrets
 import threading
-from collections.abc import Callable, Sequence
 from typing import Any
 
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
@@ -17,7 +16,6 @@ from nkcore.lem.outcome import Evaluation
 from nkcore.lem.space import Integer, Nominal, Real, Variable
 from nkcore.optimize.optimizer import Optimizer
 
-_CONSTRAINTS = "constraints"  # the system attribute from which Optuna judges `best_trial`
 _FINISHED = (TrialState.COMPLETE, TrialState.FAIL, TrialState.PRUNED)
 
 Distributions = dict[str, BaseDistribution]
@@ -26,20 +24,14 @@ Distributions = dict[str, BaseDistribution]
 class LemSampler(BaseSampler):
     """Searches the parameters that all completed trials share, and draws any others at random.
 
-    `constraints_func` gives a completed trial's constraints, as for Optuna's own samplers. The other
-    arguments are the `method` and its settings. A failed or pruned trial ranks below every completed one.
+    It heeds `trial.set_constraint`. A failed or pruned trial ranks below every completed one. The settings
+    are the `method` and its own.
     """
 
-    def __init__(
-        self,
-        *,
-        seed: int | None = None,
-        constraints_func: Callable[[FrozenTrial], Sequence[float]] | None = None,
-        **settings: Any,
-    ) -> None:
+    def __init__(self, *, seed: int | None = None, **settings: Any) -> None:
         self._seed = secrets.randbits(32) if seed is None else seed
         Optimizer([(0, 1)], seed=self._seed, **settings)  # so that a mistake shows before a trial is spent
-        self._settings, self._constraints_func = settings, constraints_func
+        self._settings = settings
         self._random = RandomSampler(self._seed % 2**32)
         self._lock = threading.Lock()
         self._searching: tuple[str, Distributions] | None = None  # the study's name, and its space
@@ -75,13 +67,6 @@ class LemSampler(BaseSampler):
     ) -> Any:
         return self._random.sample_independent(study, trial, param_name, param_distribution)
 
-    def after_trial(
-        self, study: Study, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None
-    ) -> None:
-        if self._constraints_func and state == TrialState.COMPLETE:
-            constraints = tuple(map(float, self._constraints_func(trial)))
-            study._storage.set_trial_system_attr(trial._trial_id, _CONSTRAINTS, constraints)
-
     def _begin(self, study: Study, trial: FrozenTrial, space: Distributions) -> None:
         self._optimizer = Optimizer(
             {name: _variable(distribution) for name, distribution in space.items()},
@@ -95,11 +80,8 @@ class LemSampler(BaseSampler):
         self._told.add(trial.number)
         if any(trial.distributions.get(name) != distribution for name, distribution in space.items()):
             return
-        value = (
-            Evaluation(trial.values[0], trial.system_attrs.get(_CONSTRAINTS) or ())
-            if trial.state == TrialState.COMPLETE
-            else None
-        )
+        constraints = [value for _, value in sorted(trial.constraints.items())]
+        value = Evaluation(trial.values[0], constraints) if trial.state == TrialState.COMPLETE else None
         with contextlib.suppress(InputError):  # an enqueued trial may lie outside the space
             self._optimizer.tell({name: trial.params[name] for name in space}, value)
 

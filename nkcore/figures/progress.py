@@ -6,13 +6,14 @@ import altair as alt
 import numpy as np
 
 from nkcore.errors import InputError
-from nkcore.figures.style import COLOURS, SHAPES, styled
+from nkcore.figures.style import COLOURS, styled
 from nkcore.lem.result import Result
 from nkcore.lem.space import Nominal
 
 MAX_POINTS = 2000  # and the improvements; a browser slows down with more
 MAX_PANELS = 12
 _STATES = {"feasible": COLOURS[0], "infeasible": COLOURS[1], "failed": COLOURS[7]}
+_CROSS: dict[str, Any] = {"shape": "cross", "filled": True, "size": 110, "color": "black", "opacity": 1}
 _LOG_SPAN = 1000  # the ratio of values from which they get a log axis
 
 
@@ -31,13 +32,15 @@ def progress_chart(result: Result) -> alt.LayerChart:
         for index in np.union1d(_improvements(result), [len(curve) - 1]).astype(int).tolist()
         if np.isfinite(curve[index])
     ]
-    best = _chart(line).encode(x, y).mark_line(interpolate="step-after", color="black", point=len(line) == 1)
+    best = _chart(line).encode(x, y).mark_line(interpolate="step-after", color="black")
+    said = "The line is the best feasible value so far."
+    if result.standard_error is not None:
+        best = best.mark_point(**_CROSS)
+        said = f"The cross is the best design's mean; its standard error is {result.standard_error:.2g}."
     failures = base.transform_filter("datum.state == 'failed'").mark_tick(orient="vertical", size=8)
     values = base.transform_filter("datum.state != 'failed'").mark_circle(size=22, opacity=0.6)
     layers = failures.encode(y=alt.value(4)), values.encode(y, tooltip=["evaluation:Q", "value:Q"]), best
-    title = alt.Title(
-        _headline(result), subtitle="The line is the best feasible value so far." + _note(result, points)
-    )
+    title = alt.Title(_headline(result), subtitle=said + _note(result, points))
     return styled(alt.layer(*layers).properties(width=520, height=300, title=title))
 
 
@@ -65,7 +68,7 @@ def variables_chart(result: Result, variables: list[str] | None = None) -> alt.C
         dots = _chart([point | {"x": place} for point, place in zip(points, places, strict=False)])
         best = _chart([{"x": places[-1], "value": result.value}] if np.isfinite(result.value) else [])
         panel = dots.mark_circle(size=18, opacity=0.5).encode(x, y, _states(points))
-        cross = best.mark_point(shape=SHAPES[4], filled=True, size=110, color="black", opacity=1).encode(x, y)
+        cross = best.mark_point(**_CROSS).encode(x, y)
         panels.append((panel + cross).properties(width=190, height=170))
     title = alt.Title(_headline(result), subtitle="The cross is the best design.")
     return styled(alt.concat(*panels, columns=3, title=title))

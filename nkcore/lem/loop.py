@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nkcore.lem.noise import Confirmation
+from nkcore.lem.noise import Confirmation, Stage
 from nkcore.lem.outcome import Outcome
 from nkcore.lem.result import ObjectiveError, Result, Stop
 from nkcore.lem.rules import Hypothesis, Learner
@@ -34,7 +34,7 @@ class Proposal(NamedTuple):
 
 class _Origin(NamedTuple):
     place: int  # among all that the strategy is to hear of
-    point: np.ndarray | None  # in its coordinates; None for a repeat, of which it hears nothing
+    point: np.ndarray  # in its coordinates
 
 
 class Search:
@@ -72,14 +72,15 @@ class Search:
         self.confirmation = Confirmation(space, settings, feasible) if noisy else None
         self.asked = 0
         self.pending: dict[int, np.ndarray] = {}  # the rows that were asked for and not yet told, by ticket
-        self._origins: dict[int, _Origin] = {}  # likewise
-        self._queue: deque[tuple[np.ndarray, _Origin]] = deque()  # proposed, and not yet asked for
+        self._origins: dict[int, _Origin | Stage] = {}  # likewise
+        self._queue: deque[tuple[np.ndarray, _Origin | Stage]] = deque()  # proposed, and not yet asked for
         self._held: list[tuple[int, np.ndarray, Score]] = []  # for the strategy, until its batch is through
         self._places = self._fruitless = 0
         self._starts = starts if starts is not None and len(starts) else None
         self._can_exhaust = noisy is False and space.size <= self.tally.budget + MAX_REJECTED
         self._skips_repeats = not noisy and space.is_rounded
         self._tried: dict[bytes, Score] = {}
+        self._twins: dict[bytes, list[_Origin]] = {}  # other points that round to a row yet to be told
         for row, outcome in evaluated:
             self.tell(Proposal(None, row), outcome)
 
@@ -120,13 +121,13 @@ class Search:
         (ticket, row), was_confirming = proposal, self.is_confirming
         proposed = None if ticket is None else self.pending.pop(ticket, None)
         origin = None if ticket is None else self._origins.pop(ticket, None)
-        if origin is None or (proposed is not row and (proposed != row).any()):
+        if origin is None or (proposed is not row and np.any(proposed != row)):
             origin = _Origin(self._next_place(), self.space.to_coordinates(row[None])[0])
         score = self.tally.add(row, outcome)
-        if origin.point is not None:
-            self._held.append((origin.place, origin.point, score))
+        if isinstance(origin, _Origin):
+            self._held.append((*origin, score))
         if self.confirmation:
-            self.confirmation.add(row, score, repeat=origin.place if origin.point is None else None)
+            self.confirmation.add(row, score, origin if isinstance(origin, Stage) else None)
             if self.is_confirming and not was_confirming:
                 self._queue.clear()
         self._note_tried(row, score)
@@ -184,7 +185,7 @@ class Search:
     def _fill(self, count: int) -> None:
         while len(self._queue) < count and self._fruitless < MAX_REJECTED:
             if self.confirmation and self.is_confirming and (repeats := self.confirmation.propose()):
-                self._queue.extend((row, _Origin(stage, None)) for stage, row in repeats)
+                self._queue.extend(repeats)
             elif self._starts is not None:
                 self._screen(self.space.to_coordinates(self._starts), self._starts)
                 self._starts = None
@@ -202,28 +203,33 @@ class Search:
         if self._repair:
             rows = np.array(self._repair(rows), dtype=float)
             points = self.space.to_coordinates(rows)
-        answers: list[Score | None] = [None] * len(rows)
-        if self._skips_repeats and not self.stopped:
-            answers = [self._tried.get(key) for key in row_keys(rows)]
-        for index in np.flatnonzero(np.logical_not(self._feasible(rows))) if self._feasible else ():
-            answers[index] = FAILED
-            self._note_tried(rows[index], FAILED)
-        self._fruitless = 0 if None in answers else self._fruitless + len(rows)
-        for point, row, answer in zip(points, rows, answers, strict=True):
-            if answer is None:
-                self._queue.append((row, _Origin(self._next_place(), point)))
+        allowed = self._feasible(rows).tolist() if self._feasible else [True] * len(rows)
+        skips_repeats = self._skips_repeats and not self.stopped
+        keys = row_keys(rows) if skips_repeats else [b""] * len(rows)
+        queued = len(self._queue)
+        for point, row, key, is_allowed in zip(points, rows, keys, allowed, strict=True):
+            origin = _Origin(self._next_place(), point)
+            if not is_allowed:
+                self._note_tried(row, FAILED)
+            if answer := self._tried.get(key) if is_allowed else FAILED:
+                self._held += [] if stuck else [(*origin, answer)]
+            elif key in self._twins and not stuck:
+                self._twins[key].append(origin)
+            else:
+                self._queue.append((row, origin))
+                if skips_repeats:
+                    self._twins.setdefault(key, [])
                 if stuck:
                     break
-            elif not stuck:
-                self._held.append((self._next_place(), point, answer))
+        self._fruitless = 0 if len(self._queue) > queued else self._fruitless + len(rows)
 
     def _rescue(self) -> np.ndarray:
-        """Random points. Half are drawn towards the best design, if any, to distances of all sizes."""
+        """Random points. Half are around the best design, if any, at distances of all sizes."""
         plain, rng, best = self.space.coordinates, self._rescue_rng, self.tally.best.row
         points = plain.sample(rng, _RESCUE_BATCH)
         if best is not None:
-            centre, shares = self.space.to_coordinates(best[None]), 0.001 ** rng.random((len(points), 1))
-            near = (centre + shares * (points - centre)).clip(plain.low, plain.high)
+            centre, shares = self.space.to_coordinates(best[None]), 0.01 ** rng.random((len(points), 1))
+            near = (centre + shares * (points - points[::-1])).clip(plain.low, plain.high)
             near = np.where(plain.kinds == REAL, near, np.rint(near))
             labels = np.where(rng.random(points.shape) < shares, points, centre)
             points[::2] = np.where(plain.kinds == NOMINAL, labels, near)[::2]
@@ -231,7 +237,9 @@ class Search:
 
     def _note_tried(self, row: np.ndarray, score: Score) -> None:
         if self._can_exhaust or self._skips_repeats:
-            self._tried[row_keys(row[None])[0]] = score
+            key = row_keys(row[None])[0]
+            self._tried[key] = score
+            self._held += [(*origin, score) for origin in self._twins.pop(key, ())]
             is_used_up = self._can_exhaust and len(self._tried) >= self.space.size
             if is_used_up and self.tally.count and not self.stopped:
                 self.tally.stopped = "exhausted"

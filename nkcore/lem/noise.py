@@ -6,6 +6,7 @@ successive halving, and then measures the winner with evaluations that had no pa
 
 import math
 from collections.abc import Callable
+from enum import Enum, auto
 
 import numpy as np
 
@@ -18,7 +19,11 @@ from nkcore.settings import SettingError
 MIN_BUDGET = 10
 _RESERVED = 0.25  # of the budget; half of it picks, and half measures
 _MAX_ROUNDS = 5
-_PICKING, _MEASURING = 0, 1
+
+
+class Stage(Enum):
+    PICKING = auto()
+    MEASURING = auto()
 
 
 class Confirmation:
@@ -33,19 +38,19 @@ class Confirmation:
         self._contenders: dict[bytes, list[Score]] = {}  # with their repeats
         self._measured: list[Score] = []
 
-    def add(self, row: np.ndarray, score: Score, repeat: int | None) -> None:
-        """`repeat` is the stage that proposed the row, if one did."""
+    def add(self, row: np.ndarray, score: Score, stage: Stage | None) -> None:
+        """`stage` is None for a row that the method proposed."""
         key = row_keys(row[None])[0]
         if score == FAILED:
             return
-        if repeat is None:
+        if stage is None:
             self._searched.setdefault(key, []).append(score)
-        elif repeat == _MEASURING:
+        elif stage is Stage.MEASURING:
             self._measured.append(score)
         elif key in self._contenders:
             self._contenders[key].append(score)
 
-    def propose(self) -> list[tuple[int, np.ndarray]]:
+    def propose(self) -> list[tuple[np.ndarray, Stage]]:
         """The next round's rows, each with its stage. There are none before a success."""
         if self._contenders:
             better = _ranked(self._contenders)[: math.ceil(len(self._contenders) / 2)]
@@ -54,8 +59,8 @@ class Confirmation:
             self._contenders = {key: [] for key in self._leaders()}
         rows = [np.frombuffer(key) for key in self._contenders]
         if len(rows) <= 1:
-            return [(_MEASURING, row) for row in rows] * self.reserve
-        return [(_PICKING, row) for row in rows] * (self.reserve // (2 * self._rounds * len(rows)))
+            return [(row, Stage.MEASURING) for row in rows] * self.reserve
+        return [(row, Stage.PICKING) for row in rows] * (self.reserve // (2 * self._rounds * len(rows)))
 
     def best(self, luckiest: Best) -> Best:
         """The winner with its measured cost. Until there is one, the luckiest design with a cost of NaN."""

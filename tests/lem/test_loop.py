@@ -29,10 +29,10 @@ def is_short(design):
 
 
 class Counted:
-    """An iterator is no part of a fingerprint."""
+    """A generator is no part of a fingerprint."""
 
     def __init__(self, errors=()):
-        self.calls, self.errors = 0, iter(errors)
+        self.calls, self.errors = 0, (error for error in errors)
 
     def __call__(self, design):
         self.calls += 1

@@ -35,11 +35,14 @@ def test_it_beats_random_sampling_and_survives_a_pickle():
 
 
 def test_constraints_steer_the_search_and_decide_the_best_trial():
-    sampler = LemSampler(
-        seed=1, constraints_func=lambda trial: [0.6 - trial.params["x"]], method="ga", population_size=8
-    )
-    study = optuna.create_study(sampler=sampler)
-    study.optimize(lambda trial: trial.suggest_float("x", 0, 1), n_trials=80, n_jobs=2)
+    def width(trial):
+        x = trial.suggest_float("x", 0, 1)
+        trial.set_constraint("stiffness", 0.6 - x)
+        return x
+
+    study = optuna.create_study(sampler=LemSampler(seed=1, method="ga", population_size=8))
+    study.optimize(width, n_trials=80)
+    assert sorted(trial.value for trial in study.trials[40:])[20] > 0.5
     assert 0.6 <= study.best_value < 0.7
 
 

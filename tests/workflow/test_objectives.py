@@ -34,6 +34,31 @@ def own(tmp_path):
     return with_scripts(tmp_path)
 
 
+@pytest.mark.parametrize("kind", ["python", "command"])
+def test_no_infeasible_value_passes_for_a_result(own, kind):
+    """The first sweep is feasible from a = 0.5, and the second nowhere."""
+    (own.path / "f.py").write_text(
+        "import nkcore\ndef objective(d):\n    return nkcore.Evaluation(d['a'], [0.5 - d['a'], -1])"
+    )
+    (own.path / "f.sh").write_text(
+        """awk '{printf "{\\"value\\": %s, \\"constraints\\": [%s, -1]}", $2 + 0, 0.5 - $2}'"""
+    )
+    spaces = [{"real": [0, 1], "step": 0.125}, {"real": [0.001, 0.25], "log": True}]
+    sweeps = [small(kind, budget=8, space={"a": one}, starts=[{"a": 0.25}])[0] for one in spaces]
+    own.edit(sweeps=sweeps).compute()
+    query = "SELECT best_ever >= 0.5, found_feasible, least_violation FROM {} ORDER BY condition"
+    assert (
+        own.sql(query.format("runs"))
+        == own.sql(query.format("summary"))
+        == [(True, True, 0), (None, False, 0.25)]
+    )
+    assert own.sql(
+        "SELECT DISTINCT condition, least(best, mean) >= 0.5 FROM curves WHERE least(best, mean) < 9"
+    ) == [(1, True)]
+    assert "is not feasible" in notices(own)
+    assert all('"constraints": [0.25, -1.0]' in text for text in journals(own).values())
+
+
 def test_journals_keep_their_names(own):
     """Another name would orphan users' evaluations. Leave a new setting out of it while at its default."""
     own.edit(sweeps=small(method=["ga", "unilem", "duolem", "lem"]) + small("command", "ba")).compute()
