@@ -131,10 +131,10 @@ class Journal:
         """The recorded evaluations, to be told one by one. The asks between them are made here."""
         for index, (record, outcome) in enumerate(self.records.in_order()):
             search.ask_until(record.asked or 0)
-            proposed = record.row if record.ticket is None else search.pending.get(record.ticket)
-            if proposed is None or (proposed != record.row).any():
+            proposal = Proposal(record.ticket, record.row)
+            if record.ticket is not None and not search.expects(proposal):
                 self._diverge(index)
-            yield Proposal(record.ticket, record.row), outcome
+            yield proposal, outcome
 
     def add(self, index: int, proposal: Proposal, ended: Timed, asked: int | None = None) -> None:
         """A run that keeps to no batches gives `asked`, from which its asks can be repeated."""

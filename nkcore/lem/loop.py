@@ -5,7 +5,7 @@ import copy
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,9 +32,10 @@ class Proposal(NamedTuple):
     row: np.ndarray
 
 
-class _Origin(NamedTuple):
-    place: int  # among all that the strategy is to hear of
-    point: np.ndarray  # in its coordinates
+_Origin = tuple[
+    int, np.ndarray
+]  # a row's place among all that the strategy is to hear of, and its coordinates
+_Entry = tuple[np.ndarray, _Origin | Stage]  # the strategy hears nothing of a confirmation's rows
 
 
 class Search:
@@ -71,9 +72,8 @@ class Search:
         self.tally = Tally(space, settings, maximize, give_up, inherited=len(evaluated))
         self.confirmation = Confirmation(space, settings, feasible) if noisy else None
         self.asked = 0
-        self.pending: dict[int, np.ndarray] = {}  # the rows that were asked for and not yet told, by ticket
-        self._origins: dict[int, _Origin | Stage] = {}  # likewise
-        self._queue: deque[tuple[np.ndarray, _Origin | Stage]] = deque()  # proposed, and not yet asked for
+        self._pending: dict[Any, _Entry] = {}  # asked for and not yet told, by ticket
+        self._queue: deque[_Entry] = deque()  # proposed, and not yet asked for
         self._held: list[tuple[int, np.ndarray, Score]] = []  # for the strategy, until its batch is through
         self._places = self._fruitless = 0
         self._starts = starts if starts is not None and len(starts) else None
@@ -87,6 +87,16 @@ class Search:
     @property
     def stopped(self) -> Stop | None:
         return self.tally.stopped
+
+    @property
+    def pending(self) -> dict[int, np.ndarray]:
+        """The rows that were asked for and not yet told, by ticket."""
+        return {ticket: row for ticket, (row, _) in self._pending.items()}
+
+    def expects(self, proposal: Proposal) -> bool:
+        return proposal.ticket in self._pending and np.array_equal(
+            self._pending[proposal.ticket][0], proposal.row
+        )
 
     @property
     def best(self) -> Best:
@@ -118,20 +128,19 @@ class Search:
 
     def tell(self, proposal: Proposal, outcome: Outcome) -> Score:
         """Take in an evaluation. Its row may differ from the one that was proposed with its ticket."""
-        (ticket, row), was_confirming = proposal, self.is_confirming
-        proposed = None if ticket is None else self.pending.pop(ticket, None)
-        origin = None if ticket is None else self._origins.pop(ticket, None)
+        ticket, row = proposal
+        proposed, origin = self._pending.pop(ticket, (None, None))
         if origin is None or (proposed is not row and np.any(proposed != row)):
-            origin = _Origin(self._next_place(), self.space.to_coordinates(row[None])[0])
+            origin = self._next_place(), self.space.to_coordinates(row[None])[0]
         score = self.tally.add(row, outcome)
-        if isinstance(origin, _Origin):
+        if isinstance(origin, tuple):
             self._held.append((*origin, score))
         if self.confirmation:
             self.confirmation.add(row, score, origin if isinstance(origin, Stage) else None)
-            if self.is_confirming and not was_confirming:
+            if self.tally.budget - self.tally.count == self.confirmation.reserve:
                 self._queue.clear()
         self._note_tried(row, score)
-        if proposed is not None and not (self.pending or self._queue):
+        if proposed is not None and not (self._pending or self._queue):
             self._pass_on()
         return score
 
@@ -167,7 +176,7 @@ class Search:
         if (
             self._held
             and isinstance(strategy, RecordedStrategy)
-            and (self.stopped or (not self.pending and not self._queue))
+            and (self.stopped or (not (self._pending or self._queue)))
         ):
             strategy = copy.deepcopy(strategy)  # telling the original now would change the run
             strategy.tell(*self._news())
@@ -176,9 +185,8 @@ class Search:
     def _hand_out(self, count: int) -> list[Proposal]:
         proposals = []
         for ticket in range(self.asked, self.asked + min(count, len(self._queue))):
-            row, self._origins[ticket] = self._queue.popleft()
-            self.pending[ticket] = row
-            proposals.append(Proposal(ticket, row))
+            entry = self._pending[ticket] = self._queue.popleft()
+            proposals.append(Proposal(ticket, entry[0]))
         self.asked += len(proposals)
         return proposals
 
@@ -208,7 +216,7 @@ class Search:
         keys = row_keys(rows) if skips_repeats else [b""] * len(rows)
         queued = len(self._queue)
         for point, row, key, is_allowed in zip(points, rows, keys, allowed, strict=True):
-            origin = _Origin(self._next_place(), point)
+            origin = self._next_place(), point
             if not is_allowed:
                 self._note_tried(row, FAILED)
             if answer := self._tried.get(key) if is_allowed else FAILED:

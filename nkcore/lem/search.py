@@ -43,7 +43,7 @@ def search(
 
     def evaluations() -> Iterator[tuple[Proposal, Outcome]]:
         while proposals := state.ask():
-            rows = np.array([row for _, row in proposals])
+            rows = np.array([proposal.row for proposal in proposals])
             outcomes = evaluate_rows(rows)
             outcomes = outcomes.tolist() if isinstance(outcomes, np.ndarray) else outcomes
             if constraints:

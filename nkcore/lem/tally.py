@@ -2,7 +2,8 @@
 
 import math
 import sys
-from typing import Any, NamedTuple
+from array import array
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from nkcore.lem.settings import OptimizerSettings
 from nkcore.lem.space import Space
 
 MAX_KEPT = 50_000_000  # evaluations times variables; 400 MB
+_BLOCK = 4096
 
 
 class Score(NamedTuple):
@@ -46,15 +48,16 @@ class Tally:
         self.space, self.budget, self.give_up = space, inherited + settings.budget, give_up
         self.sign = -1.0 if maximize else 1.0
         self.target = -math.inf if settings.target is None else self.sign * settings.target
-        self.patience = settings.patience or math.inf
+        self.patience = settings.patience
         self.count, self.best = 0, Best(FAILED, None, 0)
         self.width: int | None = None  # the number of constraints, which the first success settles
         self.failures: dict[int, Failure] = {}
         self.stopped: Stop | None = None
         self._errors = 0
-        self._costs = _Column(())
-        self._constraints: _Column | None = None
-        self._rows: _Column | None = _Column((len(space),))
+        self._costs, self._constraints = array("d"), array("d")  # the latter of successes only
+        self._rows: list[np.ndarray] = []
+        self._blocks: list[np.ndarray] = []  # earlier rows, packed
+        self._most_rows = MAX_KEPT // len(space)
 
     def accepted(self, outcome: Outcome) -> Outcome:
         """The outcome, or the failure that it counts as."""
@@ -66,27 +69,29 @@ class Tally:
 
     def add(self, row: np.ndarray, outcome: Outcome) -> Score:
         """Count an evaluation, and note whether it ends the run."""
-        index, outcome = self.count, self.accepted(outcome)
-        if isinstance(outcome, Failure):
-            score, self.failures[index] = FAILED, outcome
-            self._errors += outcome.kind != "infeasible" and index >= self.inherited
-        elif isinstance(outcome, Evaluation):
-            violation = min(sum(one for one in outcome.constraints if one > 0), sys.float_info.max)
-            score = Score(float(violation), self.sign * outcome.value, tuple(outcome.constraints))
-            self.width = len(score.constraints)
-            self._constraints = self._constraints or _Column((self.width,))
-            self._constraints.put(index, score.constraints)
+        if type(outcome) is float and self.width == 0 and math.isfinite(outcome):
+            score = Score(0.0, self.sign * outcome, ())
         else:
-            score, self.width = Score(0.0, self.sign * outcome), 0
-        self._costs.put(index, score.cost)
-        if self._rows and (index + 1) * len(row) <= MAX_KEPT:
-            self._rows.put(index, row)
-        else:
-            self._rows = None
+            score = self._score(self.accepted(outcome))
+        self._costs.append(score.cost)
+        self._rows.append(row)
         self.count += 1
-        if score[:2] < self.best.score[:2]:
+        if len(self._rows) == _BLOCK:
+            self._blocks, self._rows = (
+                [*self._blocks, np.array(self._rows)] if self.count <= self._most_rows else [],
+                [],
+            )
+        if score < self.best.score and score[:2] != self.best.score[:2]:
             self.best = Best(score, row.copy(), self.count)
-        self.stopped = self._reason_to_stop() or self.stopped
+            if score.cost <= self.target and not score.violation:
+                self.stopped = "target"
+        if self.stopped != "target":
+            if self.count >= self.budget:
+                self.stopped = "budget"
+            elif not self.best.number:
+                self.stopped = "failures" if self._errors == self.give_up else self.stopped
+            elif self.patience and self.count - max(self.best.number, self.inherited) >= self.patience:
+                self.stopped = "patience"
         return score
 
     def value_of(self, best: Best) -> float:
@@ -94,7 +99,9 @@ class Tally:
 
     def result(self, best: Best, rules: Hypothesis) -> Result:
         count = self.count
-        costs = self._costs.first(count)
+        costs, rows = np.array(self._costs)[:count], np.reshape(self._rows, (-1, len(self.space)))
+        constraints, succeeded = np.full((count, self.width or 0), np.nan), costs < np.inf
+        constraints[succeeded] = np.resize(self._constraints, constraints[succeeded].shape)
         return Result(
             self.space,
             maximize=self.sign < 0,
@@ -102,41 +109,27 @@ class Tally:
             value=self.value_of(best),
             standard_error=best.standard_error,
             violation=math.nan if best.row is None else best.score.violation,
-            values=np.where(costs < np.inf, self.sign * costs, np.nan),
-            constraints=self._constraints.first(count) if self._constraints else np.empty((count, 0)),
-            rows=self._rows.first(count) if self._rows else None,
+            values=np.where(succeeded, self.sign * costs, np.nan),
+            constraints=constraints,
+            rows=np.concatenate([*self._blocks, rows])[:count] if count <= self._most_rows else None,
             failures={index: failure for index, failure in self.failures.items() if index < count},
             stopped=self.stopped,
             rules=rules,
             inherited=self.inherited,
         )
 
-    def _reason_to_stop(self) -> Stop | None:
-        score, number = self.best.score, self.best.number
-        if score.cost <= self.target and not score.violation:
-            return "target"
-        if self.count >= self.budget:
-            return "budget"
-        if number:
-            return "patience" if self.count - max(number, self.inherited) >= self.patience else None
-        return "failures" if self._errors == self.give_up else None
-
-
-class _Column:
-    """An array that grows along its first axis. What was never put is NaN."""
-
-    def __init__(self, shape: tuple[int, ...]) -> None:
-        self._array = np.empty((0, *shape))
-
-    def put(self, index: int, value: Any) -> None:
-        if index >= len(self._array):
-            self._array = self.first(index + index // 2 + 64)
-        self._array[index] = value
-
-    def first(self, count: int) -> np.ndarray:
-        array = np.full((count, *self._array.shape[1:]), np.nan)
-        array[: len(self._array)] = self._array[:count]
-        return array
+    def _score(self, outcome: Outcome) -> Score:
+        if isinstance(outcome, Failure):
+            self.failures[self.count] = outcome
+            self._errors += outcome.kind != "infeasible" and self.count >= self.inherited
+            return FAILED
+        value, constraints = (
+            (outcome.value, outcome.constraints) if isinstance(outcome, Evaluation) else (outcome, ())
+        )
+        self.width = len(constraints)
+        self._constraints.extend(constraints)
+        violation = min(sum(one for one in constraints if one > 0), sys.float_info.max)
+        return Score(float(violation), self.sign * value, tuple(constraints))
 
 
 def as_arrays(scores: list[Score], width: int | None) -> tuple[np.ndarray, np.ndarray]:
