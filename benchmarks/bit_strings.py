@@ -16,9 +16,11 @@ import ioh
 import numpy as np
 from speed_ups import speed_up
 
-import nkcore
+from nkcore.lem.improved.settings import LemSettings
+from nkcore.lem.loop import Proposal, Search
+from nkcore.lem.space import Nominal, Space
 
-BUDGET = 200  # evaluations for each bit
+BUDGET = 100  # evaluations for each bit
 TRAP = 24
 FAMILIES = {
     "OneMax and linear (1, 3 to 5)": [1, 3, 4, 5],
@@ -38,13 +40,13 @@ class Finished(Exception):
 
 
 def lem(objective: Callable[[np.ndarray], float], n: int, seed: int, in_flight: int = 1) -> None:
-    """Each design is told only after `in_flight` - 1 later ones were asked for."""
-    optimizer = nkcore.Optimizer({f"x{i}": nkcore.Nominal([0, 1]) for i in range(n)}, seed=seed)
-    waiting: deque[dict[str, int]] = deque()
+    """The oldest design is told whenever `in_flight` are out."""
+    search = Search(Space({f"x{i}": Nominal([0, 1]) for i in range(n)}), LemSettings(budget=10**6), seed)
+    waiting: deque[Proposal] = deque()
     while True:
-        waiting.extend(optimizer.ask(in_flight - len(waiting)))
-        design = waiting.popleft()
-        optimizer.tell([design], [objective(np.array(list(design.values())))])
+        waiting.extend(search.ask(in_flight - len(waiting)))
+        proposal = waiting.popleft()
+        search.tell(proposal, objective(proposal.row.astype(int)))
 
 
 def problem(number: int, n: int) -> ioh.ProblemType:

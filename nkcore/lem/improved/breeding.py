@@ -4,9 +4,10 @@ import numpy as np
 
 from nkcore.lem.improved.explanations import Metric
 from nkcore.lem.improved.guesses import guesses
+from nkcore.lem.improved.linkage import Linkage, suits
 from nkcore.lem.improved.memory import Archive, Elite, union
 from nkcore.lem.improved.model import Model
-from nkcore.lem.improved.phase import Context
+from nkcore.lem.improved.phase import Context, Phase
 from nkcore.lem.improved.screen import SURPLUS, RuleScreen
 
 FOUNDERS = 12
@@ -16,7 +17,12 @@ OPTIMISM = 1.25  # standard deviations; by its mean alone the model would prefer
 MUTATIONS = 1.25  # in an offspring, on average
 
 
-class Breeding:
+def Breeding(context: Context, restarts: int) -> Phase:
+    """One brood or, on long strings, broods in turn with searches that learn which variables act together."""
+    return Linkage(context, Brood) if suits(context.coding) else Brood(context, restarts)
+
+
+class Brood:
     def __init__(self, context: Context, restarts: int) -> None:
         self._context, coding = context, context.coding
         neighbours = int((coding.levels - 1).sum()) + 4 * len(coding.ordered)
