@@ -1,6 +1,6 @@
 """Evaluations to the optimum on the PBO suite, for `lem` and P3. Prints a table of docs/lem-discrete.md.
 
-python benchmarks/bit_strings.py [--sizes N ...] [--in-flight COUNT] [--peer FILE] [--cache FOLDER]
+python benchmarks/bit_strings.py [--sizes N ...] [--in-flight COUNT] [--design NAME] [--peer FILE]
 """
 
 import argparse
@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import ioh
 import numpy as np
@@ -29,6 +30,13 @@ FAMILIES = {
     "Ising models (19 to 21)": [19, 20, 21],
     "LABS, independent set, N-Queens, traps, NK (18, 22 to 25)": [18, 22, 23, 24, 25],
     "All": list(range(1, 26)),
+}
+# The simpler designs that lem was compared with, each made by taking parts out.
+DESIGNS: dict[str, contextlib.AbstractContextManager] = {
+    "lem": contextlib.nullcontext(),
+    "broods": mock.patch("nkcore.lem.improved.breeding.suits", lambda coding: False),
+    "climb": mock.patch("nkcore.lem.improved.linkage.Linkage._pass_turn", lambda self: self._context.nothing),
+    "no-survey": mock.patch("nkcore.lem.improved.survey.Survey.over", True),
 }
 
 Method = Callable[[Callable[[np.ndarray], float], int, int], None]
@@ -92,17 +100,19 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[49, 100], help="squares, for the lattices")
     parser.add_argument("--runs", type=int, default=11)
     parser.add_argument("--in-flight", type=int, default=1, help="designs asked for and not yet told")
+    parser.add_argument("--design", choices=list(DESIGNS), default="lem")
     parser.add_argument("--peer", type=Path, default=Path(__file__).with_name("pyramid.py"), help="has a p3")
     parser.add_argument("--cache", type=Path, default=Path("results/bit-strings"), help="delete it to rerun")
     options = parser.parse_args()
     options.cache.mkdir(parents=True, exist_ok=True)
     methods = {
         options.peer.stem: runpy.run_path(str(options.peer))["p3"],
-        f"lem{options.in_flight}": partial(lem, in_flight=options.in_flight),
+        f"{options.design}{options.in_flight}": partial(lem, in_flight=options.in_flight),
     }
     cases = [(number, n) for n in options.sizes for number in FAMILIES["All"]]
     seeds = range(1, options.runs + 1)
-    peer, own = np.stack([evaluations(methods, *case, seeds, options.cache) for case in cases], axis=1)
+    with DESIGNS[options.design]:
+        peer, own = np.stack([evaluations(methods, *case, seeds, options.cache) for case in cases], axis=1)
     numbers, sizes = np.array(cases).T
     solved = np.median([own, peer], axis=2) < BUDGET * sizes
     groups = {name: np.isin(numbers, family) for name, family in FAMILIES.items()}

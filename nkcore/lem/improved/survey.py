@@ -1,4 +1,4 @@
-"""Random designs in growing rounds. After each, the interactions are fitted and their best design is tried."""
+"""Random designs in growing rounds. Each ends with the best design of the interactions fitted so far."""
 
 import numpy as np
 
