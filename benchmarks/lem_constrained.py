@@ -3,6 +3,9 @@
 Each formula gives the cost, then the constraints. All variables are real here, since COBYQA knows no others.
 """
 
+# The variables are columns, named by their places as in the published statements.
+# ruff: noqa: ANN
+
 import numpy as np
 
 from nkcore.problems.engineering import STATEMENTS

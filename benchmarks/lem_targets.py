@@ -36,7 +36,9 @@ PEERS: dict[str, Callable[..., None]] = {
     "lq-CMA-ES": lem_peers.lq_cma_es,
     "COBYQA": lem_peers.cobyqa,
 }
-SLACK = 1e-6  # a peer's design counts as feasible up to this violation, since COBYQA may close in from outside
+SLACK = (
+    1e-6  # a peer's design counts as feasible up to this violation, since COBYQA may close in from outside
+)
 
 
 class Suite(NamedTuple):
@@ -123,7 +125,10 @@ def _runs(suite: Suite, method: str, name: Any, n: int) -> list[list[float]]:
     if method == "Todd's GA":
         return todd(suite, name, suite.budget * n)
     cases = {seed: suite.build(name, n, seed) for seed in range(suite.first, suite.first + suite.runs)}
-    return [evaluations_to_targets(method, case, suite.budget * len(case.space), seed) for seed, case in cases.items()]
+    return [
+        evaluations_to_targets(method, case, suite.budget * len(case.space), seed)
+        for seed, case in cases.items()
+    ]
 
 
 def counts(suite: Suite, method: str, n: int, cache: Path) -> np.ndarray:
@@ -178,7 +183,14 @@ def main() -> None:
             for peer, theirs in zip([*suite.peers, *options.controls], others, strict=True)
             for place, target in enumerate(TARGETS)
         ]
-        header = ["Peer", "Target", "Speed-up", "Both solve", "All", "Solved by both / `lem` / peer / neither"]
+        header = [
+            "Peer",
+            "Target",
+            "Speed-up",
+            "Both solve",
+            "All",
+            "Solved by both / `lem` / peer / neither",
+        ]
         print(f"## {name}\n\n{_table(header, rows)}", flush=True)
 
 

@@ -135,7 +135,9 @@ class EngineeringSettings(ProblemSettings):
     goal: ClassVar[str] = "minimize"
     source = (*COMMON_SOURCE, "problems/engineering.py")
 
-    kind: Literal["pressure_vessel", "welded_beam", "spring", "speed_reducer"] = Field(description="The problem.")
+    kind: Literal["pressure_vessel", "welded_beam", "spring", "speed_reducer"] = Field(
+        description="The problem."
+    )
 
     @property
     def n(self) -> int:

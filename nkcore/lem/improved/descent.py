@@ -10,14 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nkcore.lem.improved.knobs import P
 from nkcore.lem.improved.phase import GIVE_UP, Context
-from nkcore.lem.improved.region import Region
+from nkcore.lem.improved.region import FIRST_RADIUS, Region
 from nkcore.lem.improved.steps import bounded_step, constrained_step
 from nkcore.lem.improved.surrogate import Surrogate
 from nkcore.lem.space import row_keys
 
 HUGE = 1e100  # an output this large counts as a failure
+MOST_KNOWN = 90  # the surrogate sees the nearest designs: a few more than fix a quadratic, up to this
+COVERED = 0.7  # the least spread of nearby designs along any direction, in squared radii
+BEND, CONSTRAINED_BEND = 4.0, 0.7  # how fast curvature shapes the region, over n + 2 steps
+GOOD, POOR = 0.6, 0.1  # shares of a promised gain
 
 
 class Promise(NamedTuple):
@@ -39,12 +42,12 @@ class Descent:
         self._low, self._high = coding.space.low[self._columns], coding.space.high[self._columns]
         self._width, self._cell = self._high - self._low, coding.cell[moving]
         n = self._n = len(self._columns)
-        self._capacity = min(int(P("mem", 1.0) * (n + 1) * (n + 2) / 2 + P("add", 2) * n + P("add0",4)), P("cap", 90))
+        self._capacity = min((n + 1) * (n + 2) // 2 + 2 * n + 4, MOST_KNOWN)
         self._region, self._surrogate = Region(n), Surrogate()
         self._points, self._outputs, self._best = np.empty((0, n)), np.empty((0, 1)), 0
         self._prices, self._margins = np.empty(0), np.zeros(1)
         self._waiting: dict[bytes, tuple[np.ndarray, Promise | None]] = {}
-        self._recent_bests: deque[np.ndarray] = deque(maxlen=int(P("pat", 3) * n + P("pat0", 10)))
+        self._recent_bests: deque[np.ndarray] = deque(maxlen=3 * n + 10)
         self._begun = self._doubtful = False
         self.count, self.pause_at = 0, math.inf
 
@@ -54,7 +57,7 @@ class Descent:
         if len(self._points) > 2 * self._n + 1:
             for _ in range(2 * min(self._n, 10)):
                 lengths = np.sort(np.linalg.norm(self._steps(self._points), axis=1))
-                self._region.radius = min(self._region.radius * lengths[self._n + 1], 0.2) or 0.2
+                self._region.radius = min(self._region.radius * lengths[self._n + 1] or 1, FIRST_RADIUS)
                 if self._fit():
                     self._region.bend(self._surrogate.hessian(np.eye(outputs.shape[1])[0]), 2 / (self._n + 2))
             self._begun = True
@@ -90,21 +93,25 @@ class Descent:
         for key, found in zip(row_keys(rows), outputs, strict=True):
             promise = self._waiting.pop(key, (None, None))[1]
             if not (np.abs(found) < HUGE).all():
-                self._region.radius *= 0.5 ** (1 / len(rows)) if promise else 0.8 ** (1 / len(rows))
+                self._region.radius *= (0.5 if promise else 0.8) ** (1 / len(rows))
             elif promise:
                 self._judge(promise, found)
             if len(self._points):
                 self._recent_bests.append(self._outputs[self._best])
 
     def _add(self, rows: np.ndarray, outputs: np.ndarray) -> None:
-        usable = (np.abs(outputs) < HUGE).all(axis=1) & (rows[:, self._kept] == self._start[self._kept]).all(1)
+        usable = (np.abs(outputs) < HUGE).all(axis=1) & (rows[:, self._kept] == self._start[self._kept]).all(
+            1
+        )
         if not usable.any():
             return
         self._points = np.concatenate([self._points, rows[usable][:, self._columns]])
         self._outputs = np.concatenate([self._outputs.reshape(-1, outputs.shape[1]), outputs[usable]])
         self._best = int(self._merits(self._outputs).argmin())
         if len(self._points) > 4 * self._capacity:
-            near = np.linalg.norm(self._steps(self._points), axis=1).argsort(kind="stable")[: 3 * self._capacity]
+            near = np.linalg.norm(self._steps(self._points), axis=1).argsort(kind="stable")[
+                : 3 * self._capacity
+            ]
             self._points, self._outputs = self._points[near], self._outputs[near]
             self._best = int(self._merits(self._outputs).argmin())
 
@@ -140,28 +147,29 @@ class Descent:
         if self._doubtful:
             # A failed step blames the radius only if the known designs surround the best one.
             self._doubtful = False
-            coverage, probe = self._probe(np.zeros(self._n), waiting, P("gl", 0.7))
-            if coverage < P("geo", 0.5):
-                self._region.radius *= P("gs", 1.0)
+            coverage, probe = self._probe(np.zeros(self._n), waiting, 1)
+            if coverage < COVERED:
                 return probe, None
-            self._region.radius *= P("shrink", 0.6)
+            self._region.radius *= 0.6
         if not self._fit():
             return self._context.nothing, None
         step, hessian = self._best_step()
         row = self._rows(step[None])
         step = self._steps(row[0, self._columns])
         length = float(np.linalg.norm(step))
-        if len(waiting) and np.linalg.norm(self._steps(waiting) - step, axis=1).min() <= P("dup",0.5) * length:
-            return self._probe(step*P("pc",1), waiting, P("wl",0.5))[1], None
+        if len(waiting) and np.linalg.norm(self._steps(waiting) - step, axis=1).min() <= length / 2:
+            return self._probe(step, waiting, 0.5)[1], None  # much the same step is on its way
         before = self._outputs[self._best]
         promise = Promise(before, self._surrogate.predict(step, before), self._region.radius, length)
-        self._region.bend(hessian, (P("bend", 2.0) if len(before) == 1 else P("cbend", 0.7)) / (self._n + 2))
+        rate = (BEND if len(before) == 1 else CONSTRAINED_BEND) / (self._n + 2)
+        # The first curvatures are guesses, which would distort even a round bowl.
+        self._region.bend(hessian, rate * min(1, (len(self._points) / self._n - 1) / 3) ** 2)
         return row, promise
 
     def _probe(self, around: np.ndarray, waiting: np.ndarray, length: float) -> tuple[float, np.ndarray]:
         """How well designs near a step cover the direction that they cover least, and a design that way."""
         steps = self._steps(np.concatenate([self._points, waiting])) - around
-        steps /= np.maximum(1, np.vecdot(steps, steps) / P("gr", 2.0) ** 2)[:, None] ** P("gp", 1.0)
+        steps /= np.maximum(1, np.vecdot(steps, steps) / 4)[:, None]  # far designs count for little
         spreads, directions = np.linalg.eigh(steps.T.copy() @ steps)
         direction = directions[:, 0] * (-1 if directions[:, 0] @ steps.sum(axis=0) > 0 else 1)
         rows = self._rows(around + length * np.array([direction, -direction]))
@@ -191,9 +199,9 @@ class Descent:
         units = slopes / surrogate.warp.slope(outputs)
         excess = surrogate.warp.forward(outputs) - surrogate.warp.forward(np.zeros(len(outputs)))
         excess[0] = 0
-        shifts = (excess - level) / slopes + np.minimum(self._margins / units, P("mm", 0.1)) + 1e-7
+        shifts = (excess - level) / slopes + np.minimum(self._margins / units, 0.1) + 1e-7
         step, multipliers = constrained_step(surrogate, slopes, shifts, *box)
-        self._prices = max(P("pr", 2.0) * multipliers.sum(), P("pmin", 1.0)) * units[0] / units[1:]
+        self._prices = max(2 * multipliers.sum(), 1) * units[0] / units[1:]
         return step, surrogate.hessian(np.append(1, multipliers) / slopes)
 
     def _judge(self, promise: Promise, found: np.ndarray) -> None:
@@ -201,17 +209,17 @@ class Descent:
         before, after, actual = self._merits(np.array([promise.before, promise.after, found]))
         length = min(promise.length, 1)
         # Aiming inside the constraints by part of the last error makes most steps feasible.
-        self._margins = P("marg", 0.5) * length * np.abs(found - promise.after)
-        if before - actual > P("good", 0.6) * (before - after) > 0:
-            factor = max(P("grow", 2.0) * length, P("gmin", 0.7))
-        elif before - actual > P("bad", 0.1) * (before - after) > 0:
-            factor = max(length, P("mmin",0.7))
+        self._margins = 0.5 * length * np.abs(found - promise.after)
+        if before - actual > GOOD * (before - after) > 0:
+            factor = max(2 * length, 0.7)
+        elif before - actual > POOR * (before - after) > 0:
+            factor = max(length, 0.7)
         else:
-            factor, self._doubtful = min(max(2 * length, P("smin", 0.5)), 1), True
-        self._region.radius = min(promise.radius * factor, P("rmax", 0.5) * self._n**0.5)
+            factor, self._doubtful = min(max(2 * length, 0.5), 1), True
+        self._region.radius = min(promise.radius * factor, 0.5 * self._n**0.5)
 
     def _converged(self) -> bool:
-        """Whether little is left to gain: in itself, beside the gap to the run's best, or between integers."""
+        """Whether little is left to gain: in itself, beside the run's best, or between integers."""
         if self._cell.any() and (np.linalg.norm(self._region.axes, axis=0) < self._cell / 2).any():
             return True
         recent = self._recent_bests
@@ -219,4 +227,4 @@ class Descent:
             return self.count > 10 * (recent.maxlen or 0)  # nearly all have failed
         earlier, now = self._merits(np.array([recent[0], recent[-1]]))
         behind = now - float(self._context.landmarks.best.costs[0])
-        return bool(earlier - now <= max(P("tol",1e-11) * abs(now), P("give", GIVE_UP) * behind))
+        return bool(earlier - now <= max(1e-11 * abs(now), GIVE_UP * behind))

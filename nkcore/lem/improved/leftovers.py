@@ -1,4 +1,4 @@
-"""What to propose when the phases have nothing: all designs have failed, or a small space is nearly used up."""
+"""What to propose while all designs have failed, or when a small space is nearly used up."""
 
 import math
 

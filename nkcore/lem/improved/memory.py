@@ -38,7 +38,7 @@ class Seen:
 
 
 class History:
-    """The whole run's latest designs that did not fail, with their outputs: the cost, then the constraints."""
+    """The run's latest designs that did not fail, each with its cost and then its constraints."""
 
     LATEST = 400
 

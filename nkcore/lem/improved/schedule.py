@@ -3,18 +3,20 @@
 import math
 from collections import deque
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
 from nkcore.lem.improved.breeding import Breeding
 from nkcore.lem.improved.descent import Descent
 from nkcore.lem.improved.drift import Drift
-from nkcore.lem.improved.knobs import P
 from nkcore.lem.improved.phase import Context, Phase
 from nkcore.lem.improved.sweeps import Sweeps
 
 MOST_DESCENDING = 40  # variables; beyond this a surrogate costs too much and knows too little
 FINE, COARSE = 0.02, 0.1  # the widest integer cells that a descent crosses, without and with constraints
+
+_Phase = TypeVar("_Phase", bound=Phase)
 
 
 class Schedule:
@@ -27,7 +29,7 @@ class Schedule:
         self._breeds = coding.whole.all() and 2 * unordered >= len(coding.free)
         self._fine = coding.cell <= (COARSE if constrained else FINE)
         suits = self._fine.any() if constrained else self._fine.sum() == len(coding.free)
-        self._descends = context.use_model and suits and self._fine.sum() <= MOST_DESCENDING
+        self._descends = bool(context.use_model and suits and self._fine.sum() <= MOST_DESCENDING)
         self._stages: deque[Callable[[], Phase | None]] = deque()
         self._rounds = 0
         self._descended: Descent | None = None
@@ -44,12 +46,13 @@ class Schedule:
     def _round(self) -> list[Callable[[], Phase | None]]:
         if self._breeds:
             return [self._breeding]
-        if not self._descends:
-            return [self._drift, self._sweeps] if self._rounds else [self._opening, self._sweeps, self._resumed, self._sweeps]
-        hops = [self._hop] * (P("chops",4) if self._constrained else P("hops",2))
-        if not self._rounds:
-            return [self._opening, self._sweeps, self._resumed, self._polish, *hops, self._drift, self._sweeps, self._polish]
-        return [*hops, self._drift, self._sweeps, self._polish]
+        later = [self._drift, self._sweeps, self._polish]
+        # Constraints make smooth problems with several optima, for which new descents beat a drift.
+        hops = [self._hop] * (4 if self._constrained else 2 * bool(self._rounds)) * self._descends
+        if self._rounds:
+            return [*hops, *later]
+        opening = [self._opening, self._sweeps, self._resumed]
+        return [*opening, self._polish, *hops, *later] if self._descends else [*opening, self._sweeps]
 
     @property
     def _best(self) -> np.ndarray | None:
@@ -60,11 +63,10 @@ class Schedule:
         return self._informed(Breeding(self._context, self._rounds - 1))
 
     def _drift(self) -> Drift:
-        drift = Drift(self._context, self._rounds - 1)
-        return self._informed(drift) if P("from",0) or not self._descends else drift
+        return self._informed(Drift(self._context, self._rounds - 1))
 
-    def _informed(self, phase):
-        """The first round begins with the starting designs."""
+    def _informed(self, phase: _Phase) -> _Phase:
+        """The first round begins from the best design so far."""
         if self._rounds == 1 and self._best is not None:
             phase.learn(*self._context.landmarks.all())
         return phase
@@ -73,12 +75,14 @@ class Schedule:
         """It pauses once a smooth bowl would be solved, so that sweeps need not wait for a rugged one."""
         coding, rng = self._context.coding, self._context.rng
         if self._descends:
-            middle = coding.rows(np.full((1, len(coding.ordered)), 0.5), coding.labels(coding.space.sample(rng, 1)))
+            middle = coding.rows(
+                np.full((1, len(coding.ordered)), 0.5), coding.labels(coding.space.sample(rng, 1))
+            )
             self._paused = self._descent(middle[0] if self._best is None else self._best, self._fine)
         else:
             self._paused = self._drift()
         if self._use_sweeps and not self._constrained:
-            self._paused.pause_at = P("pa0",40) + P("pa",8) * len(coding.free)
+            self._paused.pause_at = 40 + 8 * len(coding.free)
         return self._paused
 
     def _resumed(self) -> Phase | None:
@@ -102,7 +106,7 @@ class Schedule:
     def _polish(self) -> Phase | None:
         """A descent on the real variables of a new best design."""
         real, best = ~self._context.coding.whole, self._best
-        if best is None or not real.any() or (self._descended and self._descended.reached(best, real)):
+        if not self._descended or best is None or not real.any() or self._descended.reached(best, real):
             return None
         return self._descent(best, real)
 
@@ -110,11 +114,17 @@ class Schedule:
         """A descent from elsewhere: from neighbouring discrete values if there are any, or else at random."""
         coding, rng, best = self._context.coding, self._context.rng, self._best
         if best is None or coding.whole.all() or not (len(coding.nominal) or coding.whole.any()):
-            start = coding.rows(rng.uniform(0.1, 0.9, (1, len(coding.ordered))), coding.labels(coding.space.sample(rng, 1)))
+            start = coding.rows(
+                rng.uniform(0.1, 0.9, (1, len(coding.ordered))), coding.labels(coding.space.sample(rng, 1))
+            )
             return Descent(self._context, start[0], self._fine)
         rate = 1 / (len(coding.nominal) + coding.whole.sum())
         moves = coding.cell * rng.choice([-1, 0, 1], (20, len(coding.cell)), p=[rate / 2, 1 - rate, rate / 2])
-        starts = coding.rows(coding.units(best) + moves, coding.mutate(coding.labels(best[None].repeat(20, 0)), rate, rng))
+        starts = coding.rows(
+            coding.units(best) + moves, coding.mutate(coding.labels(best[None].repeat(20, 0)), rate, rng)
+        )
         starts[:, coding.ordered[~coding.whole]] = best[coding.ordered[~coding.whole]]
         fresh = self._context.unseen(starts)
-        return Descent(self._context, fresh[0] if len(fresh) else coding.space.sample(rng, 1)[0], ~coding.whole)
+        return Descent(
+            self._context, fresh[0] if len(fresh) else coding.space.sample(rng, 1)[0], ~coding.whole
+        )

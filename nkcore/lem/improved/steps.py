@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from nkcore.lem.improved.knobs import P
 from nkcore.lem.improved.surrogate import Surrogate
 
-PENALTY = 1e3  # on the worst violation, where the cost and the constraints have slopes of about 1
+PENALTY = 100.0  # on the worst violation, where the cost and the constraints have slopes of about 1
 
 
 def _in_ball(gradient: np.ndarray, hessian: np.ndarray, radius: float) -> np.ndarray:
     curvatures, axes = np.linalg.eigh(hessian)
     slopes = gradient @ axes
-    curvatures += max(0, (np.abs(slopes) / radius - curvatures).max()) + 1e-12 * np.abs(curvatures).max() + 1e-100
+    curvatures += (
+        max(0, (np.abs(slopes) / radius - curvatures).max()) + 1e-12 * np.abs(curvatures).max() + 1e-100
+    )
     step = slopes / curvatures
     for _ in range(8):  # Newton's method on the damping (Moré and Sorensen)
         if (length := (step @ step) ** 0.5) < 1.02 * radius:
@@ -24,10 +25,10 @@ def _in_ball(gradient: np.ndarray, hessian: np.ndarray, radius: float) -> np.nda
 def bounded_step(
     gradient: np.ndarray, hessian: np.ndarray, axes: np.ndarray, low: np.ndarray, high: np.ndarray
 ) -> np.ndarray:
-    """The least of a quadratic, with `step @ axes` between `low` and `high`. A variable that hits a bound stays."""
+    """The least of a quadratic, with `step @ axes` from `low` to `high`. What hits a bound stays there."""
     step, pinned = _in_ball(gradient, hessian, 1), np.zeros(len(low), bool)
     reached = np.zeros(len(low))
-    for _ in range(P("pins",4)):
+    for _ in range(4):
         moves = step @ axes
         beyond = ((moves < low) | (moves > high)) & ~pinned
         if not beyond.any():
@@ -42,18 +43,41 @@ def bounded_step(
         step, rest = basis[:, :count] @ np.linalg.solve(triangle[:count].T, reached[pinned]), basis[:, count:]
         if count == len(low) or step @ step >= 1:
             break
-        step += rest @ _in_ball((gradient + hessian @ step) @ rest, rest.T @ hessian @ rest, (1 - step @ step) ** 0.5)
+        step += rest @ _in_ball(
+            (gradient + hessian @ step) @ rest, rest.T @ hessian @ rest, (1 - step @ step) ** 0.5
+        )
     return step
 
 
+def _multipliers(gradient: np.ndarray, normals: np.ndarray, slacks: np.ndarray) -> np.ndarray:
+    """How hard the cost's gradient presses on each limit that the step touches."""
+    from scipy.optimize import nnls
+
+    touched, multipliers = slacks < 1e-4, np.zeros(len(slacks))
+    if touched.any() and np.isfinite(normals).all():
+        multipliers[touched] = nnls(normals[touched].T, gradient, maxiter=100 * len(slacks))[0]
+    return multipliers
+
+
 def constrained_step(
-    surrogate: Surrogate, units: np.ndarray, shifts: np.ndarray, axes: np.ndarray, low: np.ndarray, high: np.ndarray
+    surrogate: Surrogate,
+    units: np.ndarray,
+    shifts: np.ndarray,
+    axes: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The step of least cost among those that violate least, and the constraints' multipliers."""
+    """The step of least cost among those that violate least, and the constraints' multipliers.
+
+    Each output is divided by its unit and then shifted. The solver's last variable is the worst violation.
+    """
     from scipy.optimize import minimize  # slow to import, and only constraints need it
 
     n, lengths = len(low), np.sqrt(np.vecdot(axes.T, axes.T))
-    walls, room = np.concatenate([axes / lengths, -axes / lengths], axis=1).T, np.concatenate([-low, high]) / np.tile(lengths, 2)
+    walls, room = (
+        np.concatenate([axes / lengths, -axes / lengths], axis=1).T,
+        np.concatenate([-low, high]) / np.tile(lengths, 2),
+    )
     walls, room = walls[room < 1], room[room < 1]
     known: dict[bytes, tuple[np.ndarray, np.ndarray]] = {}
 
@@ -68,7 +92,6 @@ def constrained_step(
     m, start[n] = len(values) - 1, max(values[1:].max(), 0)
     jacobian = np.zeros((m + len(room) + 2, n + 1))
     jacobian[:m, n], jacobian[m:-2, :n], jacobian[-1, n] = 1, walls, 1
-    penalty=P("pen",100)
 
     def slacks(x: np.ndarray) -> np.ndarray:
         return np.concatenate([x[n] - once(x)[0][1:], room + walls @ x[:n], [1 - x[:n] @ x[:n], x[n]]])
@@ -78,12 +101,14 @@ def constrained_step(
         return jacobian
 
     found = minimize(
-        lambda x: once(x)[0][0] + penalty * x[n],
+        lambda x: once(x)[0][0] + PENALTY * x[n],
         start,
-        jac=lambda x: np.append(once(x)[1][0], penalty),
+        jac=lambda x: np.append(once(x)[1][0], PENALTY),
         method="SLSQP",
         constraints={"type": "ineq", "fun": slacks, "jac": slopes},
-        options={"maxiter": P("it",20), "ftol": 1e-6},
+        options={"maxiter": 20, "ftol": 1e-6},
     )
     step = np.nan_to_num(found.x[:n])
-    return step / max(1, float(np.linalg.norm(step))), found.multipliers[:m]
+    return step / max(1, float(np.linalg.norm(step))), _multipliers(
+        np.append(once(found.x)[1][0], PENALTY), slopes(found.x), slacks(found.x)
+    )[:m]

@@ -33,7 +33,11 @@ class ImprovedLem:
     ) -> None:
         learner = (AQ(maxstar=1) if learner is None else learner) if settings.use_rules else None
         self._context = Context(Coding(space), rng, learner, settings.use_model, Landmarks(len(space)))
-        self._use_sweeps, self._ranking, self._leftovers = settings.use_sweeps, Ranking(), Leftovers(self._context)
+        self._use_sweeps, self._ranking, self._leftovers = (
+            settings.use_sweeps,
+            Ranking(),
+            Leftovers(self._context),
+        )
         self._schedule: Schedule | None = None
         self._phase: Phase | None = None
         self._proposers: dict[bytes, Phase] = {}

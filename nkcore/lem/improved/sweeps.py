@@ -66,7 +66,9 @@ class Sweeps:
             values = {self._columns[0]: context.coding.space.sample(rng, 1)[0, self._columns[0]]}
         self._columns = [column for column in self._columns if column not in values] + list(values)
         share = len(values) / len(self._lines)
-        self._record, self._idle = (promised, 0) if promised < 1.001 * self._record else (self._record, self._idle + share)
+        self._record, self._idle = (
+            (promised, 0) if promised < 1.001 * self._record else (self._record, self._idle + share)
+        )
         rows = context.unseen(self._varied(values))
         self._waiting.update(np.nonzero(rows != self._base)[1].tolist())
         if int(self._sweeps + share + 1e-9) > int(self._sweeps + 1e-9) and len(context.unseen(joined)):

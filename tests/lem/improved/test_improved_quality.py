@@ -18,7 +18,9 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
 def start(variables, seed=1):
-    space = variables if isinstance(variables, Space) else Space({f"x{i}": v for i, v in enumerate(variables)})
+    space = (
+        variables if isinstance(variables, Space) else Space({f"x{i}": v for i, v in enumerate(variables)})
+    )
     return ImprovedLem(space, LemSettings(), np.random.default_rng(seed))
 
 
@@ -120,7 +122,9 @@ def test_no_infeasible_design_ranks_before_the_best_feasible_one():
 def test_the_surrogate_s_derivatives_match_finite_differences():
     rng, surrogate, h = np.random.default_rng(0), Surrogate(), 1e-5 * np.eye(3)
     points, step = rng.normal(size=(20, 3)), rng.normal(size=3)
-    surrogate.fit(points, np.c_[np.sin(points).sum(axis=1), valley(points)], np.eye(3) + 0.2, np.diag([1.0, 2, 3]))
+    surrogate.fit(
+        points, np.c_[np.sin(points).sum(axis=1), valley(points)], np.eye(3) + 0.2, np.diag([1.0, 2, 3])
+    )
     slopes = np.transpose([surrogate.at(step + a)[0] - surrogate.at(step - a)[0] for a in h]) / 2e-5
     curves = np.array([[1, 2] @ (surrogate.at(a)[1] - surrogate.at(-a)[1]) for a in h]) / 2e-5
     assert surrogate.at(step)[1] == pytest.approx(slopes, abs=1e-5)

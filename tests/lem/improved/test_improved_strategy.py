@@ -148,7 +148,13 @@ def test_rules_steer_the_proposals(space):
             return [Rule(space, np.r_[middle, space.low[1:]], space.high, support=1)]
 
     def share_above(seed, **values):
-        strategy = ImprovedLem(space, LemSettings(**values), np.random.default_rng(seed), learner=Biased())
+        # With a model, a real space begins with a descent, which has no use for rules.
+        strategy = ImprovedLem(
+            space,
+            LemSettings(use_model=space is not SPACES["real"], **values),
+            np.random.default_rng(seed),
+            learner=Biased(),
+        )
         return (drive(strategy, lambda rows: bowl(rows[:, 1:]), 70)[0][30:, 0] >= middle).mean()
 
     with_rules, without = (

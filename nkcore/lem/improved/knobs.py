@@ -1,3 +1,0 @@
-class _P(dict):
-    def __call__(self,k,d): return self.get(k,d)
-P=_P()
