@@ -4,7 +4,7 @@ Each formula gives the cost, then the constraints. All variables are real here, 
 """
 
 # The variables are columns, named by their places as in the published statements.
-# ruff: noqa: ANN
+# ruff: noqa: ANN001, ANN002, ANN201
 
 import numpy as np
 

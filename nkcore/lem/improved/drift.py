@@ -108,7 +108,7 @@ class Drift:
         """End a generation."""
         leverage, gaussian = self._leverage, self._distribution.gaussian
         proposals = [
-            self._proposals.pop(key, None) or Proposal(units, False)
+            self._proposals.pop(key, Proposal(units, False))
             for key, units in zip(row_keys(rows), self._context.coding.units(rows), strict=True)
         ]
         drawn, guessed = map(np.array, zip(*proposals, strict=True))
