@@ -91,7 +91,7 @@ class Interactions:
             if length == 1:  # all four terms of two bits say the same
                 scores[self._genes.first[self._genes.levels == 2]] *= 1e-6
                 scores[:, self._genes.first[self._genes.levels == 2]] *= 1e-6
-            count = min(BEAM * (6 if length == 1 else 2), np.count_nonzero(scores))
+            count = min(BEAM * (6 if length == 1 else 2), int(np.count_nonzero(scores)))
             if not count:
                 break
             at, extra = np.divmod(np.argpartition(-scores.ravel(), count - 1)[:count], len(has))
