@@ -35,8 +35,7 @@ def progress_chart(result: Result) -> alt.LayerChart:
     best = _chart(line).encode(x, y).mark_line(interpolate="step-after", color="black")
     said = "The line is the best feasible value so far."
     if result.standard_error is not None:
-        best = best.mark_point(**_CROSS)
-        said = f"The cross is the best design's mean; its standard error is {result.standard_error:.2g}."
+        said = f"The line is the best design's mean; its standard error is {result.standard_error:.2g}."
     failures = base.transform_filter("datum.state == 'failed'").mark_tick(orient="vertical", size=8)
     values = base.transform_filter("datum.state != 'failed'").mark_circle(size=22, opacity=0.6)
     layers = failures.encode(y=alt.value(4)), values.encode(y, tooltip=["evaluation:Q", "value:Q"]), best

@@ -117,7 +117,10 @@ class Search:
         """`count` proposals, or else the rest of the method's batch; fewer if the budget has fewer left."""
         if not self.left:
             return []
+        was_stopped = self.stopped
         self._fill(min(count or 1, self.left))
+        if self.stopped and not was_stopped:  # `feasible` has turned down all that remained
+            return []
         return self._hand_out(min(count or len(self._queue), self.left))
 
     def ask_until(self, asked: int) -> None:

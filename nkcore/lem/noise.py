@@ -70,7 +70,11 @@ class Confirmation:
         with np.errstate(over="ignore", invalid="ignore"):
             error = np.std(costs, ddof=1) / len(costs) ** 0.5 if len(costs) > 1 else math.nan
         return Best(
-            _mean(self._measured), np.frombuffer(next(iter(self._contenders))).copy(), 0, float(error)
+            _mean(self._measured),
+            np.frombuffer(next(iter(self._contenders))).copy(),
+            0,
+            float(error),
+            len(costs),
         )
 
     def _leaders(self) -> list[bytes]:

@@ -43,6 +43,7 @@ class Result:
     rules: Hypothesis
     inherited: int = 0  # how many of `values` are from before the run
     standard_error: float | None = None  # of `value`, if the objective is noisy
+    repeats: int = 0  # then, the number of evaluations whose mean it is
 
     @property
     def best(self) -> Design | None:
@@ -79,9 +80,10 @@ class Result:
 
     @property
     def curve(self) -> np.ndarray:
-        """The best feasible value so far, after each evaluation. With noise, only the last is known."""
+        """The best feasible value so far, after each evaluation. With noise, NaN until that is measured."""
         if self.standard_error is not None:
-            return np.r_[self.values * np.nan, self.value if self.feasible else np.nan][1:]
+            is_measured = np.arange(len(self.values)) >= len(self.values) - self.repeats
+            return np.where(is_measured & self.feasible, self.value, np.nan)
         return (np.fmax if self.maximize else np.fmin).accumulate(self.feasible_values)
 
     # SciPy's names.

@@ -35,6 +35,7 @@ class Best(NamedTuple):
     row: np.ndarray | None
     number: int  # of its evaluation, from 1
     standard_error: float | None = None  # of a noisy cost
+    repeats: int = 0  # whose mean that is
 
 
 class Tally:
@@ -108,6 +109,7 @@ class Tally:
             best_row=best.row,
             value=self.value_of(best),
             standard_error=best.standard_error,
+            repeats=best.repeats,
             violation=math.nan if best.row is None else best.score.violation,
             values=np.where(succeeded, self.sign * costs, np.nan),
             constraints=constraints,

@@ -11,7 +11,7 @@ from nkcore.digests import digest
 from nkcore.evaluation.call import as_outcome
 from nkcore.journal.file import describe_method
 from nkcore.lem.loop import Search
-from nkcore.lem.outcome import Outcome
+from nkcore.lem.outcome import Failure, Outcome
 from nkcore.lem.result import Result
 from nkcore.lem.search import checked_seed
 from nkcore.lem.settings import OptimizerSettings
@@ -20,6 +20,7 @@ from nkcore.settings import SettingError
 
 Feasible = Callable[[Design], bool]
 JournalPath = str | os.PathLike[str] | None
+TURNED_DOWN = Failure("infeasible", "evaluated before `feasible` turned it down")
 
 
 def begin(
@@ -41,6 +42,8 @@ def begin(
     run |= describe_method(settings, len(space)) | {"starts": rows.tolist()}
     if old:
         run["evaluated"] = f"{len(old)} designs, {digest([(row.tolist(), repr(one)) for row, one in old])}"
+    if feasible:
+        old = [(row, outcome if feasible(space.decode(row)) else TURNED_DOWN) for row, outcome in old]
     passes = feasible and _RowTest(feasible, space)
     return Search(
         space, settings, seed, maximize=maximize, evaluated=old, starts=rows, feasible=passes, **options

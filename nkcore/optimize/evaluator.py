@@ -12,9 +12,9 @@ from nkcore.evaluation.failures import Streak, is_fault
 from nkcore.evaluation.settings import EvaluationSettings
 from nkcore.journal.file import Journal
 from nkcore.lem.loop import Proposal, Search
-from nkcore.lem.outcome import Failure, Outcome
+from nkcore.lem.outcome import Outcome
 from nkcore.lem.result import ObjectiveError, Result
-from nkcore.optimize.arguments import Feasible
+from nkcore.optimize.arguments import TURNED_DOWN, Feasible
 from nkcore.workers.pool import Task, Workers
 
 _CONTROL = -1  # the index of a call that only asks whether the objective still works
@@ -125,7 +125,7 @@ class Evaluator:
     def _if_feasible(self, row: np.ndarray, recorded: Outcome) -> Outcome:
         if not self.feasible or self.feasible(self.call.space.decode(row)):
             return recorded
-        return Failure("infeasible", "evaluated before `feasible` turned it down")
+        return TURNED_DOWN
 
     def _await(self, ticket: int) -> Outcome:
         while ticket not in self._ended:

@@ -27,12 +27,12 @@ def objective(design):
             time.sleep(600)
     return design["x"] ** 2
 
-def main(workers):
-    space = {"x": nkcore.Real(-1, 2)}
-    return nkcore.minimize(objective, space, budget=90, method="duolem", journal="journal", workers=workers)
+def main(workers, asynchronous):
+    options = {"journal": "journal", "workers": workers, "asynchronous": asynchronous}
+    return nkcore.minimize(objective, {"x": nkcore.Real(-1, 2)}, budget=90, method="duolem", **options)
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    main(int(sys.argv[1]), sys.argv[2] == "True")
 """
 
 
@@ -52,11 +52,12 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
-@pytest.mark.parametrize("workers", [1, 2])
-def test_after_kill_9_only_evaluations_in_flight_are_repeated(tmp_path, monkeypatch, workers):
+@pytest.mark.parametrize(("workers", "asynchronous"), [(1, False), (2, False), (3, True)])
+@pytest.mark.filterwarnings("error::nkcore.journal.file.DivergenceWarning")
+def test_after_kill_9_only_evaluations_in_flight_are_repeated(tmp_path, monkeypatch, workers, asynchronous):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "stall").touch()
-    process = subprocess.Popen([sys.executable, "-c", SCRIPT, str(workers)])
+    process = subprocess.Popen([sys.executable, "-c", SCRIPT, str(workers), str(asynchronous)])
     try:
         wait_for(lambda: len(list(tmp_path.glob("stalled-*"))) == workers)
     finally:
@@ -65,9 +66,9 @@ def test_after_kill_9_only_evaluations_in_flight_are_repeated(tmp_path, monkeypa
     wait_for(lambda: all(map(unlocked, tmp_path.glob("stalled-*"))))  # no worker outlives the run
     (tmp_path / "stall").unlink()
     exec(SCRIPT, script := {"__name__": "resumed"})
-    resumed = script["main"](1)
+    resumed = script["main"](1, asynchronous)
     unbroken = minimize(lambda d: d["x"] ** 2, {"x": Real(-1, 2)}, budget=90, method="duolem")
-    assert resumed.designs == unbroken.designs
+    assert asynchronous or resumed.designs == unbroken.designs
     assert len((tmp_path / "calls").read_text().split()) == 90 + workers
     entries = (tmp_path / "journal").read_text().splitlines()[1:]
     assert sorted(json.loads(entry)["evaluation"] for entry in entries) == list(range(1, 91))

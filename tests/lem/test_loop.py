@@ -96,6 +96,7 @@ def test_a_warm_start_learns_from_old_designs_at_no_cost(tmp_path, method):
     assert Optimizer(SPACE, evaluated=pairs, **options).result().designs == warm.designs
     with pytest.raises(InputError, match="another list in `evaluated`"):
         minimize(counted, SPACE, **options)
+    assert Optimizer(SPACE, evaluated=old, feasible=lambda d: d["s"] == "a").best["s"] == "a"
 
 
 @pytest.fixture
@@ -164,6 +165,7 @@ def test_with_noise_the_value_is_honest_and_its_error_is_right():
             noisy=True,
         )
         assert result.evaluations == 160 and result.curve[-1] == result.value < result.values.max()
+        assert result.value == pytest.approx(result.values[-result.repeats :].mean())
         scores.append((result.value + result.x @ result.x) / result.standard_error)
     assert abs(np.mean(scores)) < 0.6 and 0.6 < np.std(scores) < 1.5
 
@@ -178,6 +180,7 @@ def test_a_run_stops_when_a_small_space_is_used_up():
     space = {"a": Integer(0, 2), "b": Integer(0, 2)}
     result = minimize(lambda d: d["a"] - d["b"], space, budget=100)
     assert (result.evaluations, result.stopped, result.value) == (9, "exhausted", -2)
+    assert minimize(lambda d: 0, space, budget=100, feasible=lambda d: d["a"] == 2).evaluations == 3
     result = minimize(lambda d: d["n"], {"n": Integer(1, 12, log=True)}, budget=100, method="ga")
     assert (sorted(result.values), result.stopped) == (list(range(1, 13)), "exhausted")
 
