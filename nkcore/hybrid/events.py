@@ -165,7 +165,7 @@ def _live(scene: Scene, log: Log, number: int, start: int, stop: int) -> None:
             best_sum, mean_sum = best_sum - row[BEST], mean_sum - row[MEAN]
         if event.changed:
             top, best, mean = _best_and_mean(surface, scratch.keys, size)
-        is_lived_in = not (condition.born_into_change and step == stop < outcome.events)
+        is_lived_in = not (condition.born_into_change and step == stop < outcome.events and spent < budget)
         if (best > outcome.best_ever or top >= surface.scale.top) and is_lived_in:
             walkers = Walkers(scene.population.phenotypes, scratch.keys, scratch.memo)
             _keep_best(surface, walkers, (top, best, spent), log, number)
@@ -183,7 +183,8 @@ def _live(scene: Scene, log: Log, number: int, start: int, stop: int) -> None:
         if ends_unforeseen and step and spent == budget:
             outcome.events = step
             break
-    outcome.best_adult, outcome.mean_adult = adults if has_adults and condition.forgets else (best, mean)
+    outcome.best_adult = adults[0] if has_adults and condition.forgets else best
+    outcome.mean_adult = adults[1] if has_adults else mean  # which mutation lowers, whatever is inherited
     outcome.best_final, outcome.mean_final, outcome.innate_final = best, mean, innate
     outcome.spent, outcome.best_sum, outcome.mean_sum = spent, best_sum, mean_sum
     outcome.restless = event.restless
