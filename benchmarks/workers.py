@@ -4,6 +4,7 @@
 
 `minimize` runs as it is, but on workers with a simulated clock. Run times are log-normal with sigma 1.
 The method's own time and the start of processes are left out, as they would be small beside real run times.
+Evaluations still in flight when the threshold is reached are not counted.
 """
 
 import sys

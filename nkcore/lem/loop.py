@@ -32,9 +32,8 @@ class Proposal(NamedTuple):
     row: np.ndarray
 
 
-_Origin = tuple[
-    int, np.ndarray
-]  # a row's place among all that the strategy is to hear of, and its coordinates
+# A row's place among all that the strategy is to hear of, and its coordinates.
+_Origin = tuple[int, np.ndarray]
 _Entry = tuple[np.ndarray, _Origin | Stage]  # the strategy hears nothing of a confirmation's rows
 
 
