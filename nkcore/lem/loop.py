@@ -32,9 +32,8 @@ class Proposal(NamedTuple):
     row: np.ndarray
 
 
-_Origin = tuple[
-    int, np.ndarray
-]  # a row's place among all that the strategy is to hear of, and its coordinates
+# A row's place among all that the strategy is to hear of, and its coordinates.
+_Origin = tuple[int, np.ndarray]
 _Entry = tuple[np.ndarray, _Origin | Stage]  # the strategy hears nothing of a confirmation's rows
 
 
@@ -117,7 +116,10 @@ class Search:
         """`count` proposals, or else the rest of the method's batch; fewer if the budget has fewer left."""
         if not self.left:
             return []
+        was_stopped = self.stopped
         self._fill(min(count or 1, self.left))
+        if self.stopped and not was_stopped:  # `feasible` has turned down all that remained
+            return []
         return self._hand_out(min(count or len(self._queue), self.left))
 
     def ask_until(self, asked: int) -> None:
