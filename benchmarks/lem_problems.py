@@ -110,10 +110,13 @@ def constrained(name: str, n: int, instance: int) -> Case:
     """The size is the problem's own, and instances differ in their start. Targets: 10%, 1% and 0.01%."""
     formula, bounds, best = lem_constrained.PROBLEMS[name]
     space = _space([Real(*ends) for ends in bounds])
+    # Outputs are scaled to a usual size of 1. On raw ones COBYQA fails five of the problems.
+    cost, *limits = formula(*space.sample(np.random.default_rng(0), 100).T)
+    unit, units = np.median(np.abs(cost - best)), np.median(np.abs(limits), axis=1)
     return Case(
         space,
-        lambda rows: formula(*rows.T)[0] - best,
-        [abs(best) * share for share in (0.1, 0.01, 1e-4)],
-        lambda rows: np.transpose(formula(*rows.T)[1:]),
+        lambda rows: (formula(*rows.T)[0] - best) / unit,
+        [abs(best) * share / unit for share in (0.1, 0.01, 1e-4)],
+        lambda rows: np.transpose(formula(*rows.T)[1:]) / units,
         space.sample(np.random.default_rng([instance, 2006]), 1)[0],
     )

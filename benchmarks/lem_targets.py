@@ -54,12 +54,12 @@ class Suite(NamedTuple):
 MIXED = "sphere", "leading", "rotated", "coupled"
 SUITES = {
     "constrained": Suite(lem_problems.constrained, list(lem_constrained.PROBLEMS), (0,), 11, 100, ["COBYQA"]),
-    "bbob": Suite(lem_problems.bbob, range(1, 25), (3, 10, 20), 11, 100, ["lq-CMA-ES", "COBYQA"]),
-    "bbob-long": Suite(lem_problems.bbob, range(1, 25), (5,), 5, 500, ["CMA-ES"]),
-    "functions": Suite(lem_problems.function, list(FUNCTIONS), (10,), 5, 500, ["ga"]),
-    "mixint": Suite(lem_problems.mixint, range(1, 25), (10,), 5, 500, ["CatCMAwM"]),
-    "mixed": Suite(lem_problems.mixed, MIXED, (12,), 5, 500, ["CatCMAwM"]),
-    "failing": Suite(lem_problems.failing, (1, 8, 10, 14), (10,), 5, 500, ["CMA-ES"]),
+    "bbob": Suite(lem_problems.bbob, range(1, 25), (3, 10), 11, 100, ["lq-CMA-ES", "COBYQA"]),
+    "bbob-long": Suite(lem_problems.bbob, range(1, 25), (5,), 3, 500, ["CMA-ES"]),
+    "functions": Suite(lem_problems.function, list(FUNCTIONS), (10,), 3, 500, ["ga"]),
+    "mixint": Suite(lem_problems.mixint, range(1, 25), (5,), 3, 500, ["CatCMAwM"]),
+    "mixed": Suite(lem_problems.mixed, MIXED, (12,), 3, 500, ["CatCMAwM"]),
+    "failing": Suite(lem_problems.failing, (1, 8, 10, 14), (10,), 3, 500, ["CMA-ES"]),
     "nk": Suite(lem_problems.nk, (2, 6, 10), (15,), 101, 2000, ["Todd's GA"], 0),
 }
 

@@ -54,13 +54,18 @@ class Descent:
     def resume(self, rows: np.ndarray, outputs: np.ndarray) -> None:
         """Take up earlier results, with a region of the size and shape that they suggest."""
         self._add(rows, outputs)
-        if len(self._points) > 2 * self._n + 1:
-            for _ in range(2 * min(self._n, 10)):
-                lengths = np.sort(np.linalg.norm(self._steps(self._points), axis=1))
-                self._region.radius = min(self._region.radius * lengths[self._n + 1] or 1, FIRST_RADIUS)
-                if self._fit():
-                    self._region.bend(self._surrogate.hessian(np.eye(outputs.shape[1])[0]), 2 / (self._n + 2))
-            self._begun = True
+        if len(self._points) <= 2 * self._n + 1:
+            return
+        better = self._points[self._merits(self._outputs).argsort(kind="stable")[: len(self._points) // 2]]
+        for _ in range(6):  # the better half lies along the valley
+            steps = self._steps(better)
+            steps /= np.linalg.norm(steps, axis=1, keepdims=True) + 1e-100
+            self._region.bend(
+                np.linalg.inv(steps.T @ steps + 1e-6 * np.eye(self._n)), 1 / (1 + self._n // 11)
+            )
+        reach = np.sort(np.linalg.norm(self._steps(self._points), axis=1))[2 * self._n]
+        self._region.radius = min(self._region.radius * reach or 1, FIRST_RADIUS)
+        self._region.hessian, self._begun = np.eye(self._n), True
 
     def reached(self, row: np.ndarray, moving: np.ndarray) -> bool:
         """Whether it has moved just these variables, and come by this design."""
@@ -226,5 +231,8 @@ class Descent:
         if len(recent) < (recent.maxlen or 0):
             return self.count > 10 * (recent.maxlen or 0)  # nearly all have failed
         earlier, now = self._merits(np.array([recent[0], recent[-1]]))
+        runners_up = np.sort(self._merits(self._outputs))[: self._n + 1]
+        if runners_up[-1] - now > 1e3 * abs(now) and self._region.radius > 1e-20:
+            return False  # the region is still far too wide to show a gain, as within very wide bounds
         behind = now - float(self._context.landmarks.best.costs[0])
         return bool(earlier - now <= max(1e-11 * abs(now), GIVE_UP * behind))

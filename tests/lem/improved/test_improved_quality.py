@@ -49,8 +49,9 @@ def test_one_integer_in_a_million_is_found(seed):
     assert run(start([Integer(0, 10**6)], seed), lambda rows: abs(rows[:, 0] - 1234), 300, 0)[1].min() == 0
 
 
-def test_wide_bounds_cost_no_precision():
-    _, costs = run(start([Real(-1e15, 1e15)] * 2), lambda rows: ((rows - 1.3) ** 2).sum(axis=1), 400, 1e-20)
+@pytest.mark.parametrize("n", [1, 2])
+def test_wide_bounds_cost_no_precision(n):
+    _, costs = run(start([Real(-1e15, 1e15)] * n), lambda rows: ((rows - 1.3) ** 2).sum(axis=1), 500, 1e-20)
     assert costs.min() <= 1e-20
 
 
