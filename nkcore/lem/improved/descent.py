@@ -42,7 +42,8 @@ class Descent:
         self._low, self._high = coding.space.low[self._columns], coding.space.high[self._columns]
         self._width, self._cell = self._high - self._low, coding.cell[moving]
         n = self._n = len(self._columns)
-        self._capacity = min((n + 1) * (n + 2) // 2 + 2 * n + 4, MOST_KNOWN)
+        # Beyond 20 variables the steps themselves grow costly, so the surrogate is made cheaper.
+        self._capacity = min((n + 1) * (n + 2) // 2 + 2 * n + 4, MOST_KNOWN - max(0, min(2 * (n - 20), 20)))
         self._region, self._surrogate = Region(n), Surrogate()
         self._points, self._outputs, self._best = np.empty((0, n)), np.empty((0, 1)), 0
         self._prices, self._margins = np.empty(0), np.zeros(1)
