@@ -47,8 +47,6 @@ class Linkage:
         self._spent, self._broods = dict.fromkeys(Turn, 0), 0
         # To try each change once is the quickest start on bits, and too slow a one on more values.
         self._turn = Turn.CLIMB if self._genes.levels.max() == 2 else Turn.BROOD
-        if len(context.landmarks.best.costs):
-            self.learn(*context.landmarks.all())
 
     def propose(self) -> np.ndarray:
         context = self._context
