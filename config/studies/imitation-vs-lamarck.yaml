@@ -31,9 +31,14 @@ figures:
     colour: &treatments [inheritance, imitation, sample]
     panels: [genes_examined, k]
     where: &generations {budget: null}
-    caption: >-
-      Learners examine 1 gene above (stochastic) and all 15 below (steepest). An imitator with no sample looks
-      at everyone.
+    labels: &names
+      Neither: {inheritance: darwinian, imitation: none}
+      Imitating the best of 3: {inheritance: darwinian, sample: 3}
+      Imitating the best of all: {inheritance: darwinian, imitation: best, sample: all}
+      Lamarckian inheritance: {inheritance: lamarckian, imitation: none}
+      Both, with the best of 3: {inheritance: lamarckian, sample: 3}
+      Both, with the best of all: {inheritance: lamarckian, imitation: best, sample: all}
+    caption: Learners examine 1 gene above (stochastic) and all 15 below (steepest).
   - <<: *curves
     name: best-adults
     title: The best adult under imitation, Lamarckian inheritance, both and neither
@@ -54,6 +59,7 @@ figures:
     x: k
     y: best_ever
     colour: *treatments
+    labels: *names
     panels: [genes_examined, budget]
     where: {budget: &budgets [4950, 60950]}
     caption: A turn spent copying costs no evaluation, so imitators get more generations from the same budget.
@@ -67,10 +73,12 @@ claims:
     where: *generations
     note: &imitation In generation 20, imitation alone less neither.
   - text: They raise it equally, to within 0.05.
+    rule: most
     tests: imitation_vs_lamarck.py:they_are_level
     where: *generations
     note: In generation 20, imitation alone less Lamarckian inheritance alone.
   - text: They are substitutes, in that imitation adds less to it under Lamarckian inheritance.
+    rule: most
     tests: imitation_vs_lamarck.py:they_are_substitutes
     where: *generations
     note: In generation 20, what imitation adds under Lamarckian inheritance less what it adds under Darwinian.
