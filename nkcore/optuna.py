@@ -12,7 +12,10 @@ from optuna.study import Study, StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
 from nkcore.errors import InputError
+from nkcore.lem.methods import method_settings
 from nkcore.lem.outcome import Evaluation
+from nkcore.lem.search import checked_seed
+from nkcore.lem.settings import MAX_BUDGET
 from nkcore.lem.space import Integer, Nominal, Real, Variable
 from nkcore.optimize.optimizer import Optimizer
 
@@ -28,13 +31,16 @@ class LemSampler(BaseSampler):
     are the `method` and its own.
     """
 
-    def __init__(self, *, seed: int | None = None, **settings: Any) -> None:
-        self._seed = secrets.randbits(32) if seed is None else seed
-        Optimizer([(0, 1)], seed=self._seed, **settings)  # so that a mistake shows before a trial is spent
-        self._settings = settings
+    def __init__(self, *, seed: int | None = None, method: str = "lem", **settings: Any) -> None:
+        self._seed = secrets.randbits(32) if seed is None else checked_seed(seed)
+        # So that a mistake shows before a trial is spent.
+        method_settings(method, {"budget": MAX_BUDGET, **settings}, also=["seed", "method"])
+        self._settings = {"method": method, **settings}
         self._random = RandomSampler(self._seed % 2**32)
         self._lock = threading.Lock()
-        self._searching: tuple[str, Distributions] | None = None  # the study's name, and its space
+        self._searching: tuple[str, Distributions, list[str]] | None = (
+            None  # a study, its space, its constraints
+        )
         self._told: set[int] = set()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -55,11 +61,14 @@ class LemSampler(BaseSampler):
         if not search_space:
             return {}
         with self._lock:
-            if self._searching != (study.study_name, search_space):
+            finished = study.get_trials(deepcopy=False, states=_FINISHED)
+            names = sorted({name for other in finished for name in other.constraints})
+            if self._searching != (study.study_name, search_space, names):
                 self._begin(study, trial, search_space)
-            for other in study.get_trials(deepcopy=False, states=_FINISHED):
+                self._searching, self._told = (study.study_name, search_space, names), set()
+            for other in finished:
                 if other.number not in self._told:
-                    self._tell(other, search_space)
+                    self._tell(other, search_space, names)
             return next(iter(self._optimizer.ask(1)), {})
 
     def sample_independent(
@@ -74,13 +83,12 @@ class LemSampler(BaseSampler):
             maximize=study.direction == StudyDirection.MAXIMIZE,
             **self._settings,
         )
-        self._searching, self._told = (study.study_name, space), set()
 
-    def _tell(self, trial: FrozenTrial, space: Distributions) -> None:
+    def _tell(self, trial: FrozenTrial, space: Distributions, constraint_names: list[str]) -> None:
         self._told.add(trial.number)
         if any(trial.distributions.get(name) != distribution for name, distribution in space.items()):
             return
-        constraints = [value for _, value in sorted(trial.constraints.items())]
+        constraints = [trial.constraints.get(name, 0.0) for name in constraint_names]  # one not set is met
         value = Evaluation(trial.values[0], constraints) if trial.state == TrialState.COMPLETE else None
         with contextlib.suppress(InputError):  # an enqueued trial may lie outside the space
             self._optimizer.tell({name: trial.params[name] for name in space}, value)

@@ -52,3 +52,22 @@ def test_mistakes_are_explained():
     study = optuna.create_study(directions=["minimize"] * 2, sampler=LemSampler())
     with pytest.raises(InputError, match="one objective"):
         study.optimize(lambda trial: (trial.suggest_float("x", 0, 1), 0), n_trials=1)
+
+
+def test_a_constraint_that_only_some_trials_set_is_met_in_the_others():
+    def objective(trial):
+        x, y = trial.suggest_float("x", -2, 2), trial.suggest_float("y", -2, 2)
+        if x < 1:
+            trial.set_constraint("least", 1 - x)
+        return (x - 1.5) ** 2 + (y - 1) ** 2
+
+    study = optuna.create_study(sampler=LemSampler(seed=1))
+    study.enqueue_trial({"x": -1, "y": -1})
+    study.optimize(objective, n_trials=40)
+    assert study.best_value < 1e-4
+
+
+@pytest.mark.parametrize("key", ["maximize", "journal"])
+def test_what_the_study_decides_is_no_setting_of_the_sampler(key):
+    with pytest.raises(InputError, match=f"{key}: unknown setting"):
+        LemSampler(**{key: True})
