@@ -16,7 +16,7 @@ _BY_CHANCE = 0.05
 
 
 class FailureWarning(UserWarning):
-    """Some evaluations of a finished run failed, or none was feasible."""
+    """Some evaluations of a finished run failed, or its best design is infeasible or unmeasured."""
 
 
 def is_fault(outcome: Outcome | None) -> TypeGuard[Failure]:

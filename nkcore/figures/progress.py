@@ -34,7 +34,9 @@ def progress_chart(result: Result) -> alt.LayerChart:
     ]
     best = _chart(line).encode(x, y).mark_line(interpolate="step-after", color="black")
     said = "The line is the best feasible value so far."
-    if result.standard_error is not None:
+    if result.standard_error is not None and not result.repeats:
+        said = "The values are noisy."
+    elif result.standard_error is not None:
         said = f"The line is the best design's mean; its standard error is {result.standard_error:.2g}."
     failures = base.transform_filter("datum.state == 'failed'").mark_tick(orient="vertical", size=8)
     values = base.transform_filter("datum.state != 'failed'").mark_circle(size=22, opacity=0.6)
@@ -63,7 +65,8 @@ def variables_chart(result: Result, variables: list[str] | None = None) -> alt.C
             scale = alt.Scale(
                 type="log" if variable.log else "linear", domain=[variable.low, variable.high], nice=False
             )
-            x = alt.X("x:Q", title=name, scale=scale, axis=alt.Axis(tickCount=4, format="~g"))
+            axis = alt.Axis(tickCount=4, format=".12~g", labelOverlap="greedy", labelSeparation=6)
+            x = alt.X("x:Q", title=name, scale=scale, axis=axis)
         dots = _chart([point | {"x": place} for point, place in zip(points, places, strict=False)])
         best = _chart([{"x": places[-1], "value": result.value}] if np.isfinite(result.value) else [])
         panel = dots.mark_circle(size=18, opacity=0.5).encode(x, y, _states(points))
@@ -121,6 +124,8 @@ def _value_axis(result: Result) -> alt.Y:
 def _headline(result: Result) -> str:
     if not result.feasible:
         return f"No feasible design in {result.evaluations:,} evaluations"
+    if np.isnan(result.value):
+        return f"No design measured yet after {result.evaluations:,} evaluations"
     return f"Best value {result.value:.6g} after {result.evaluations:,} evaluations"
 
 

@@ -11,7 +11,7 @@ from nkcore.digests import digest
 from nkcore.evaluation.call import as_outcome
 from nkcore.journal.file import describe_method
 from nkcore.lem.loop import Search
-from nkcore.lem.outcome import Failure, Outcome
+from nkcore.lem.outcome import Evaluation, Failure, Outcome
 from nkcore.lem.result import Result
 from nkcore.lem.search import checked_seed
 from nkcore.lem.settings import OptimizerSettings
@@ -72,4 +72,13 @@ def _evaluated(space: Space, given: Any, maximize: bool) -> list[tuple[np.ndarra
         if isinstance(pair, str) or not isinstance(pair, Sequence) or len(pair) != 2:
             raise SettingError("evaluated", f"must be a result, or pairs (design, value); got {pair!r:.80}")
     rows = space.encode_all("evaluated", [design for design, _ in pairs])
-    return [(row, as_outcome(value, maximize)) for row, (_, value) in zip(rows, pairs, strict=True)]
+    return list(zip(rows, given_outcomes("evaluated", [value for _, value in pairs], maximize), strict=True))
+
+
+def given_outcomes(key: str, values: Iterable[Any], maximize: bool) -> list[Outcome]:
+    """Text, such as a CSV file's, is refused: as failures, the values would be lost without a word."""
+    listed = list(values)
+    for value in listed:
+        if isinstance(text := value.value if isinstance(value, Evaluation) else value, str):
+            raise SettingError(key, f"the value {text!r:.80} is text; give a number, or None for a failure")
+    return [as_outcome(value, maximize) for value in listed]

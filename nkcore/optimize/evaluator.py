@@ -12,9 +12,10 @@ from nkcore.evaluation.failures import Streak, is_fault
 from nkcore.evaluation.settings import EvaluationSettings
 from nkcore.journal.file import Journal
 from nkcore.lem.loop import Proposal, Search
-from nkcore.lem.outcome import Outcome
+from nkcore.lem.outcome import Evaluation, Failure, Outcome
 from nkcore.lem.result import ObjectiveError, Result
 from nkcore.optimize.arguments import TURNED_DOWN, Feasible
+from nkcore.settings import SettingError
 from nkcore.workers.pool import Task, Workers
 
 _CONTROL = -1  # the index of a call that only asks whether the objective still works
@@ -55,6 +56,7 @@ class Evaluator:
         self._told = 0
         self._last_was_new = False
         self._streak, tally = Streak(), self.search.tally
+        self._only_inherited_worked = tally.width is not None
         for _ in range(tally.count - len(tally.failures)):  # successes from before the run
             self._streak.count(0, 0.0)
 
@@ -69,6 +71,8 @@ class Evaluator:
         """Each evaluation, to be told before the next is taken."""
         for proposal, outcome, is_new in self._by_batch() if self._in_batches else self._by_ending():
             self._last_was_new = is_new
+            if self._only_inherited_worked and not isinstance(outcome, Failure):
+                self._check_like_inherited(outcome)
             self._streak.count(self._told, self.search.tally.accepted(outcome))
             self._told += 1
             yield proposal, outcome
@@ -88,6 +92,17 @@ class Evaluator:
                 error.result = result
                 raise
             self._retry_streak()
+
+    def _check_like_inherited(self, first_success: float | Evaluation) -> None:
+        """Otherwise the whole budget would go on failures, and an old design would pass for feasible."""
+        self._only_inherited_worked = False
+        width = len(first_success.constraints) if isinstance(first_success, Evaluation) else 0
+        if width != self.search.tally.width:
+            raise SettingError(
+                "evaluated",
+                f"its values have {self.search.tally.width} constraints, and the objective gives {width}. "
+                "Give each as an Evaluation with the same constraints, or pass the designs as starts",
+            )
 
     def _by_batch(self) -> Iterator[tuple[Proposal, Outcome, bool]]:
         """In the order of asking, whatever the order in which they end. The flag marks a new evaluation."""

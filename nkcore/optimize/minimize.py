@@ -125,6 +125,12 @@ def _call(
         warnings.warn(f"{describe_failures(result)} See result.failures.", FailureWarning, stacklevel=3)
     if not result.feasible:
         warnings.warn(f"{describe_violation(result)} See result.constraints.", FailureWarning, stacklevel=3)
+    if how.noisy and not result.repeats:
+        message = (
+            f"The run stopped ({result.stopped}) before it measured a design, so value is NaN and best is "
+            "only the luckiest. A noisy run picks and measures in the last quarter of its budget."
+        )
+        warnings.warn(message, FailureWarning, stacklevel=3)
     return result
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from nkcore.errors import InputError
-from nkcore.evaluation.call import Timed, as_outcome
+from nkcore.evaluation.call import Timed
 from nkcore.journal.file import Journal
 from nkcore.lem.loop import Proposal
 from nkcore.lem.methods import method_settings
@@ -18,7 +18,7 @@ from nkcore.lem.rules import Learner
 from nkcore.lem.search import whole_number
 from nkcore.lem.settings import MAX_BUDGET
 from nkcore.lem.space import Design, Space, is_number, row_keys
-from nkcore.optimize.arguments import Feasible, JournalPath, begin
+from nkcore.optimize.arguments import Feasible, JournalPath, begin, given_outcomes
 
 MAX_BATCH = 1_000_000
 
@@ -103,7 +103,7 @@ class Optimizer:
         rows = self.space.encode_all("designs", designs)
         if not isinstance(values, Iterable):
             raise InputError(f"values: must be a list, with a value for each design; got {values!r:.80}")
-        outcomes = [as_outcome(value, self.maximize) for value in values]
+        outcomes = given_outcomes("values", values, self.maximize)
         if len(outcomes) != len(rows):
             raise InputError(f"values: has {len(outcomes)} values for {len(rows)} designs")
         with self._journal.reopened() if self._journal else nullcontext():

@@ -14,7 +14,7 @@ from nkcore.lem.tally import FAILED, Score
 
 
 class Progress(NamedTuple):
-    """What a callback gets. `best`, `value` and `feasible` are of the best evaluation so far."""
+    """What a callback gets. `best`, `value` and `feasible` are as the result would have them now."""
 
     evaluations: int
     last: Design
@@ -41,12 +41,12 @@ class Monitor:
         time_limit: float | None,
         is_replaying: Callable[[], bool],
     ) -> None:
-        self._tally, self._bar, self._callback, self._is_replaying = search.tally, bar, callback, is_replaying
+        self._search, self._bar, self._callback, self._is_replaying = search, bar, callback, is_replaying
         self._deadline = time.monotonic() + (time_limit or math.inf)
 
     def __call__(self, row: np.ndarray, score: Score) -> None:
-        tally = self._tally
-        if tally.best.number == tally.count:
+        tally = self._search.tally
+        if tally.best.number == tally.count and not self._search.confirmation:  # with noise, it is luck
             said = (
                 f"violation={score.violation:.3g}"
                 if score.violation
@@ -60,14 +60,14 @@ class Monitor:
             tally.stopped = tally.stopped or "time_limit"
 
     def _progress(self, row: np.ndarray, score: Score) -> Progress:
-        tally, decode = self._tally, self._tally.space.decode
+        tally, best, decode = self._search.tally, self._search.best, self._search.space.decode
         return Progress(
             evaluations=tally.count - tally.inherited,
             last=decode(row),
             last_value=math.nan if score == FAILED else tally.sign * score.cost,
-            best=None if tally.best.row is None else decode(tally.best.row),
-            value=tally.value_of(tally.best),
-            feasible=not tally.best.score.violation,
+            best=None if best.row is None else decode(best.row),
+            value=tally.value_of(best),
+            feasible=not best.score.violation,
         )
 
 
