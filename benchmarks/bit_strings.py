@@ -36,7 +36,6 @@ DESIGNS: dict[str, contextlib.AbstractContextManager] = {
     "lem": contextlib.nullcontext(),
     "broods": mock.patch("nkcore.lem.improved.breeding.suits", lambda coding: False),
     "climb": mock.patch("nkcore.lem.improved.linkage.Linkage._pass_turn", lambda self: self._context.nothing),
-    "no-survey": mock.patch("nkcore.lem.improved.survey.Survey.over", True),
 }
 
 Method = Callable[[Callable[[np.ndarray], float], int, int], None]
