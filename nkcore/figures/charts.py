@@ -1,7 +1,7 @@
 """Points in, Altair charts out: curves, profiles and heat maps."""
 
 import textwrap
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -164,12 +164,20 @@ class Drawing:
             alt.Scale(type="log", nice=False, padding=6) if logarithmic else alt.Scale(zero=self.level == 0)
         )
         axis = alt.Axis(format="~g", tickCount=5) if logarithmic else alt.Axis(tickCount=6)
+        if self._has_level_panel():  # Vega would round its one label to a whole number
+            axis.format = ",.9~g"
         return alt.Y(
             f"{self.fields[field]}:Q",
             title=textwrap.wrap(self.value_title, self.size[1] // 6),
             scale=scale,
             axis=axis,
         )
+
+    def _has_level_panel(self) -> bool:
+        heights = defaultdict(set)
+        for point in self.points:
+            heights[point.get("panel")] |= {point[end] for end in ("value", "low", "high")} - {None}
+        return any(len(own) == 1 for own in heights.values())
 
     def _numeric_x(self, padding: int, **axis: Any) -> alt.X:
         scale = alt.Scale(
