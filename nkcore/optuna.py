@@ -16,7 +16,7 @@ from nkcore.lem.methods import method_settings
 from nkcore.lem.outcome import Evaluation
 from nkcore.lem.search import checked_seed
 from nkcore.lem.settings import MAX_BUDGET
-from nkcore.lem.space import Integer, Nominal, Real, Variable
+from nkcore.lem.space import Design, Integer, Nominal, Real, Variable
 from nkcore.optimize.optimizer import Optimizer
 
 _FINISHED = (TrialState.COMPLETE, TrialState.FAIL, TrialState.PRUNED)
@@ -42,6 +42,7 @@ class LemSampler(BaseSampler):
             None  # a study, its space, its constraints
         )
         self._told: set[int] = set()
+        self._proposed: dict[int, Design] = {}  # by trial, until it is told
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_lock": None}
@@ -69,7 +70,9 @@ class LemSampler(BaseSampler):
             for other in finished:
                 if other.number not in self._told:
                     self._tell(other, search_space, names)
-            return next(iter(self._optimizer.ask(1)), {})
+            design: Design = next(iter(self._optimizer.ask(1)), {})
+            self._proposed[trial.number] = design
+            return design
 
     def sample_independent(
         self, study: Study, trial: FrozenTrial, param_name: str, param_distribution: BaseDistribution
@@ -86,12 +89,16 @@ class LemSampler(BaseSampler):
 
     def _tell(self, trial: FrozenTrial, space: Distributions, constraint_names: list[str]) -> None:
         self._told.add(trial.number)
-        if any(trial.distributions.get(name) != distribution for name, distribution in space.items()):
+        # A trial may be pruned, or fail, before it has asked for all its parameters.
+        design = self._proposed.pop(trial.number, {}) | trial.params
+        if any(
+            name not in design or trial.distributions.get(name, own) != own for name, own in space.items()
+        ):
             return
         constraints = [trial.constraints.get(name, 0.0) for name in constraint_names]  # one not set is met
         value = Evaluation(trial.values[0], constraints) if trial.state == TrialState.COMPLETE else None
         with contextlib.suppress(InputError):  # an enqueued trial may lie outside the space
-            self._optimizer.tell({name: trial.params[name] for name in space}, value)
+            self._optimizer.tell({name: design[name] for name in space}, value)
 
 
 def _variable(distribution: BaseDistribution) -> Variable:

@@ -174,7 +174,7 @@ class Drawing:
         )
 
     def _has_level_panel(self) -> bool:
-        heights = defaultdict(set)
+        heights: dict[str | None, set[float]] = defaultdict(set)
         for point in self.points:
             heights[point.get("panel")] |= {point[end] for end in ("value", "low", "high")} - {None}
         return any(len(own) == 1 for own in heights.values())

@@ -56,7 +56,7 @@ class Results(Estimates):
         note, level = _note(figure, rows, self.conditions, medians), 0 if figure["versus"] else None
         if len({point["condition"] for point in points}) < len(rows):
             note += " No line: the budget ends within the first lifetime."
-        unknown = {point["condition"] for point in points if point["value"] is None}
+        unknown = {int(point["condition"]) for point in points if point["value"] is None}
         if any(self.conditions[one - 1].get("found_feasible") not in (None, 1) for one in unknown):
             note += " No value: too few runs found a feasible design."
         return Drawing(figure, self.conditions, points, title, note, level).chart()

@@ -71,3 +71,20 @@ def test_a_constraint_that_only_some_trials_set_is_met_in_the_others():
 def test_what_the_study_decides_is_no_setting_of_the_sampler(key):
     with pytest.raises(InputError, match=f"{key}: unknown setting"):
         LemSampler(**{key: True})
+
+
+def test_a_trial_pruned_before_its_last_parameter_counts_like_one_pruned_after():
+    def tried(prunes_early):
+        def objective(trial):
+            x = trial.suggest_float("x", -2, 2)
+            y = 0 if prunes_early and x < 1 else trial.suggest_float("y", 0, 1)
+            if x < 1:
+                raise optuna.TrialPruned
+            return x + y
+
+        study = optuna.create_study(sampler=LemSampler(seed=1))
+        study.enqueue_trial({"x": 1.5, "y": 0.5})
+        study.optimize(objective, n_trials=25)
+        return [trial.params["x"] for trial in study.trials]
+
+    assert tried(prunes_early=True) == tried(prunes_early=False)
