@@ -49,6 +49,7 @@ def folder(tmp_path, small_paper):
 
 
 @pages_with("python")
+@pytest.mark.slow
 def test_python_examples_run(page, folder):
     (folder / "examples.py").write_text("\n".join(blocks(page, "python")))
     python(folder, "examples.py")
@@ -65,6 +66,7 @@ def test_the_queries_have_answers(small_paper, run_study):
             assert results.sql(query).fetchall(), query
 
 
+@pytest.mark.slow
 def test_the_tutorial_and_the_sql_command_run_as_written(folder):
     printed = ""
     for page in ("tutorial.md", "database.md"):

@@ -7,7 +7,7 @@ from tests.hybrid.test_against_reference import BASE, LIMIT, METHODS, MIXED, z_s
 from tests.parts import rules
 from tests.reference.worlds import NKWorld, World
 
-pytestmark = pytest.mark.filterwarnings("error::nkcore.SlowPartWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("error::nkcore.SlowPartWarning")]
 
 DRAWN = {"n": 9, "fitness": rules.nk, "draw": rules.nk_terms}
 OWN = {

@@ -16,6 +16,8 @@ MODEL = """
 import numpy as np
 from helper import worth
 
+pytestmark = pytest.mark.slow
+
 def score(genes, power=1.0):
     return worth(genes[0]) + genes[1] * power
 

@@ -12,6 +12,8 @@ from nkcore.statistics.intervals import Limits, mean_interval, median_rank, shar
 from nkcore.statistics.ratios import geometric_ratio
 from nkcore.statistics.running_time import Attempts, running_time
 
+pytestmark = pytest.mark.slow
+
 NEEDED = {10: 0.88, 100: 0.92}
 sizes = pytest.mark.parametrize("size", NEEDED)
 DRAWS = 150

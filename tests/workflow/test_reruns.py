@@ -17,6 +17,8 @@ from nkcore.planning import libraries
 from nkcore.records import read_record, write_record
 from tests.workflow.folder import Folder, rules_of, sweep
 
+pytestmark = pytest.mark.slow
+
 GA = {"problem": {"kind": "nk", "n": 8, "k": 2}, "method": {"kind": "ga", "budget": 60}}
 
 
