@@ -12,13 +12,22 @@ sweeps:
       n: 4
       shifted: [true, false]
       stop_when_solved: true
-    method: {kind: [ga, unilem, duolem, lem], use_rules: [true, false], budget: 8000}
+    method: {kind: [ga, unilem, duolem], budget: 8000}
   - problem: {<<: *functions, n: 20}
-    method: {kind: [ga, unilem, duolem, lem], use_rules: [true, false], budget: 12000}
+    method: {kind: [ga, unilem, duolem], budget: 12000}
   - problem: {<<: *functions, n: 60}
-    method: {kind: [ga, unilem, duolem, lem], use_rules: [true, false], budget: 25000}
+    method: {kind: [ga, unilem, duolem], budget: 25000}
   - problem: {<<: *functions, n: 180}
-    method: {kind: [ga, unilem, duolem, lem], use_rules: [true, false], budget: 50000}
+    method: {kind: [ga, unilem, duolem], budget: 50000}
+  # lem starts at the middle of the space, which is the unshifted optimum or near it.
+  - problem: {<<: *functions, shifted: true}
+    method: &lem {kind: lem, use_rules: [true, false], budget: 8000}
+  - problem: {<<: *functions, shifted: true, n: 20}
+    method: {<<: *lem, budget: 12000}
+  - problem: {<<: *functions, shifted: true, n: 60}
+    method: {<<: *lem, budget: 25000}
+  - problem: {<<: *functions, shifted: true, n: 180}
+    method: {<<: *lem, budget: 50000}
 
 figures:
   - name: convergence
@@ -36,6 +45,7 @@ figures:
     where: {shifted: false}
     log_x: true
     log_y: true
+    caption: lem is left out, since its first design, the middle of the space, is at or near the optimum.
   - function: michalski2000_figures.py:speed_up
 
 claims:
@@ -57,8 +67,4 @@ claims:
     tests: michalski2000.py:improved
   - <<: *claim
     text: LEM as the paper describes it frequently needs a hundred times fewer evaluations than a GA, with unshifted optima.
-    where: {shifted: false}
-  - <<: *claim
-    text: Our improved lem frequently needs a hundred times fewer evaluations than a GA, with unshifted optima.
-    tests: michalski2000.py:improved
     where: {shifted: false}
