@@ -48,7 +48,6 @@ def checked(tmp_path):
     return run
 
 
-@pytest.mark.slow
 def test_a_faithful_model_agrees_and_another_does_not(checked, plain_table, capsys):
     assert checked(plain_table)
     assert "k=5 schedule=0:12" in capsys.readouterr().out

@@ -12,11 +12,11 @@ from nkcore.launch.ending import ending
 from nkcore.study.schema import read_study
 from tests.workflow.folder import Folder
 
+pytestmark = pytest.mark.slow
+
 MODEL = """
 import numpy as np
 from helper import worth
-
-pytestmark = pytest.mark.slow
 
 def score(genes, power=1.0):
     return worth(genes[0]) + genes[1] * power

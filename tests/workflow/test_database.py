@@ -10,6 +10,8 @@ from nkcore.store.macros import MACROS
 from tests.workflow.folder import rules_of
 from tests.workflow.users_tables import MINE, execute, kept_aside
 
+pytestmark = pytest.mark.slow
+
 
 def test_tables_views_and_macros_outlive_rebuilds(computed):
     execute(computed.database, MINE)

@@ -17,6 +17,8 @@ from nkcore.study.bundled import find_study
 from nkcore.study.schema import read_study
 from tests.workflow.folder import sweep
 
+pytestmark = pytest.mark.slow
+
 
 def paper(tmp_path, replicates, **size):
     return Plan(read_study(find_study("todd2020"), replicates), Store(tmp_path), JobSize(**size))
