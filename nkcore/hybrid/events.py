@@ -104,11 +104,10 @@ def _observe(scene: Scene, number: int, acted: bool, innate: float, spent: int) 
     """The optional series. They stay as they were while nothing changes."""
     condition, event, trace = scene.conditions.records[number], scene.scratch.event[0], scene.trace
     if acted:
-        for column in range(EXPLOITING + 1, trace.shape[1]):
-            trace[np.uint64(event.row), np.uint64(column)] = trace[
-                np.uint64(event.row - 1), np.uint64(column)
-            ]
-        trace[event.row, EXPLORING], trace[event.row, EXPLOITING] = 0.0, 0.0
+        row, previous = trace[np.uint64(event.row)], trace[np.uint64(event.row - 1)]
+        for column in range(EXPLOITING + 1, len(row)):
+            row[np.uint64(column)] = previous[np.uint64(column)]
+        row[EXPLORING], row[EXPLOITING] = 0.0, 0.0
     trace[event.row, INNATE] = innate
     if condition.counts_vary:
         trace[event.row, EVALUATIONS] = spent
@@ -127,18 +126,14 @@ def _live(scene: Scene, log: Log, number: int, start: int, stop: int) -> None:
     ends_unforeseen, stop = condition.counts_vary and budget != NEVER, min(stop, outcome.events)
     top, best, mean, innate = _take_stock(scene, size, start > 0 and (is_observed or stop == outcome.events))
     age, best_sum, mean_sum = start % (lifetime + 1), outcome.best_sum, outcome.mean_sum
-    event.size, event.restless, event.changed, event.cost = (
-        size,
-        outcome.restless,
-        True,
-        size * condition.examined,
-    )
+    event.size, event.cost = size, size * condition.examined
+    event.restless, event.changed = outcome.restless, True
     # Adults are read in the last environment: scored again if it is new, and never long before it.
     has_adults, adults = age == lifetime, (best, mean)
     # Step 0 is the founding. Newborns whose world changes at their birth are recorded again in the new one.
     first = start + (start > 0 and not condition.born_into_change)
-
     step = first - 1
+
     while step < stop:
         step += 1
         # All but the last of a run of idle events need only their record.

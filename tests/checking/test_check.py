@@ -13,6 +13,8 @@ from nkcore.cli import main
 from tests.reference.hybrid import simulate
 from tests.reference.worlds import NKWorld
 
+pytestmark = pytest.mark.slow
+
 STUDY = """
 replicates: 300
 sweeps:

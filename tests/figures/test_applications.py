@@ -4,6 +4,8 @@ import nkcore
 from nkcore.figures import applications
 from nkcore.problems.filter_design import FilterDesignSettings
 
+pytestmark = pytest.mark.slow
+
 STUDY = """
 replicates: 1
 sweeps:

@@ -18,6 +18,8 @@ from nkcore.statistics.intervals import mean_interval
 from nkcore.store.views import VIEWS
 from nkcore.study.schema import read_study
 
+pytestmark = pytest.mark.slow
+
 # The names are words of SQL, or ones that our own queries use.
 MODEL = """
 def tilt(genes, group=1.0, span=True):

@@ -10,6 +10,8 @@ from nkcore.launch.job import complete
 from nkcore.records import read_record, write_record
 from tests.workflow.folder import Folder, rules_of
 
+pytestmark = pytest.mark.slow
+
 
 def flip(file, bit=None):
     """As a disk would, leaving the size and the date."""

@@ -18,6 +18,8 @@ from tests.workflow.objectives import (
     with_scripts,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def test_an_objective_has_jobs_of_its_own_and_only_the_cores_given(tmp_path):
     folder = documented(tmp_path, "python")
