@@ -120,6 +120,11 @@ class ProblemSettings(Kind):
     raw_range: ClassVar[tuple[float, float]] = (0, math.inf)  # of its values, unless they are normalised
     is_costly: ClassVar[bool] = False  # if so, each run is a job of its own, and keeps a journal
 
+    @classmethod
+    def raw_range_of(cls, row: Mapping[str, Any]) -> tuple[float, float]:
+        """`raw_range`, as far as a condition's settings narrow it."""
+        return cls.raw_range
+
     @property
     def structure(self) -> object:
         """What seeds the instances and the runs. Problems that differ in nothing else are paired."""

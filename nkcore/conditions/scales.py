@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from nkcore.conditions.kinds import PROBLEMS
-from nkcore.landscapes.settings import LandscapeSettings
 from nkcore.outcomes import FITNESS_OUTCOMES
 from nkcore.settings import SettingError
 
@@ -24,10 +23,7 @@ def is_raw_nk(row: Row) -> bool:
 
 def known_range(row: Row) -> tuple[float, float]:
     """The least and the greatest fitness or value that the settings allow."""
-    if row.get("normalise"):
-        return 0, 1
-    kind = PROBLEMS[row["problem"]]
-    return kind.raw_range_of(row) if issubclass(kind, LandscapeSettings) else kind.raw_range
+    return (0, 1) if row.get("normalise") else PROBLEMS[row["problem"]].raw_range_of(row)
 
 
 def check_comparable(first: Row, second: Row, outcome: str, key: str = "outcome") -> None:

@@ -11,14 +11,14 @@ WALKS = ("greedy_walk", "random_walk", "weighted_walk")
 FEW = 10  # with a budget, uneven turns must make one evaluation in so many
 
 
-def _inherits_learning(settings: Mapping[str, Any]) -> bool:
+def inherits_learning(settings: Mapping[str, Any]) -> bool:
     return settings.get("plastic_share") is not None or settings.get("initial_lessons") is not None
 
 
 def has_uneven_turns(settings: Mapping[str, Any]) -> bool:
     """Whether learners can differ in the evaluations that they make in an event."""
     imitates = settings.get("imitation") not in (None, "none")
-    return _inherits_learning(settings) or imitates or settings.get("learning") not in (None, "climb")
+    return inherits_learning(settings) or imitates or settings.get("learning") not in (None, "climb")
 
 
 class Counts(LifeCycleSettings):
@@ -69,7 +69,7 @@ class Counts(LifeCycleSettings):
         (learning, births), left = self.event_costs, max(1, budget - self.population_size)
         if not self.reproductions:
             return -(-left // learning)
-        if self.learning == "none" or _inherits_learning(vars(self)):  # births may have to spend it all
+        if self.learning == "none" or inherits_learning(vars(self)):  # births may have to spend it all
             return -(-left // births) * (self.lifetime + 1)
         cycles, left = divmod(left, self.lifetime * learning + births)
         return cycles * (self.lifetime + 1) + min(-(-left // learning), self.lifetime + 1)

@@ -11,16 +11,8 @@ from nkcore.hybrid.settings import HybridSettings
 # Any other setting keeps runs apart, so that a new one is safe without a mention here.
 _NOT_OF_CHILDHOOD = {
     *("schedule", "inheritance", "lamarckian_probability", "elite_share", "selection", "tournament_size"),
-    *(
-        "truncation_share",
-        "parents",
-        "crossover",
-        "mutation",
-        "mutation_rate",
-        "traces",
-        "selfing",
-        "cut_at_ends",
-    ),
+    *("truncation_share", "parents", "selfing", "crossover", "cut_at_ends", "mutation", "mutation_rate"),
+    "traces",
 }
 
 

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
-from nkcore.hybrid.counts import MAX_EVENTS
+from nkcore.hybrid.counts import MAX_EVENTS, inherits_learning
 from nkcore.kind import MethodSettings
 from nkcore.parts.part import Part
 from nkcore.settings import Rate, SettingError, automatic, resolve_rate
@@ -83,7 +83,7 @@ class TraitSettings(MethodSettings):
 
     @property
     def has_traits(self) -> bool:
-        return self.plastic_share is not None or self.initial_lessons is not None
+        return inherits_learning(vars(self))
 
     def trait_settings(self: Any, n: int) -> dict[str, Any]:
         """The automatic ones, for a hybrid whose other settings are filled in."""

@@ -129,11 +129,8 @@ def draw_undecided(scene: Scene, condition: Condition, event: Event, stream: Str
 @inline
 def _count_correct(scene: Scene, first: int) -> Ints:
     """On a landscape with a target, whose sites have two alleles."""
-    genome, genes, count = (
-        genome_of(scene.surface),
-        scene.population.genotypes,
-        ints(genome_of(scene.surface).sites),
-    )
+    genome, genes = genome_of(scene.surface), scene.population.genotypes
+    count = ints(genome.sites)
     for word in range(genome.words):
         unlike = load(genes, (word, first)) ^ target_word(scene.surface, word)
         count -= count_ones(unlike | load(genes, (genome.words + word, first)))

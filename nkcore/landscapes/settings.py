@@ -1,10 +1,10 @@
 """What every kind of landscape declares about itself."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
 from pydantic import Field
 
@@ -49,11 +49,6 @@ class LandscapeSettings(ProblemSettings):
             return self, Shape(n, n * (len(self.alphabet) - 1), n)
         built = self.landscape(folder)
         return self, Shape(len(built.alphabets), built.moves, len(built.variable_sites))
-
-    @classmethod
-    def raw_range_of(cls, row: Mapping[str, Any]) -> tuple[float, float]:
-        """`raw_range`, as far as a condition's settings narrow it."""
-        return cls.raw_range
 
     @property
     def keeps_zero(self) -> bool:
